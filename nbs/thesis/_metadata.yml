@@ -1,0 +1,2 @@
+# A chapter reads as prose, with its code one click away. Cells that teach set `code-fold: false`.
+code-fold: true
