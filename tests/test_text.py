@@ -16,9 +16,9 @@ any_texts = st.text() | st.text("aÉ1'+# 退款のカードーน้ำकार
 
 
 @seeded
-@given(ascii_texts)
-def test_the_ascii_shortcut_follows_the_general_rules(text):
-    assert tokenize(text + " é") == [*tokenize(text), "é"]
+@given(ascii_texts, st.booleans())
+def test_the_ascii_shortcut_follows_the_general_rules(text, punctuation):
+    assert tokenize(text + " é", punctuation) == [*tokenize(text, punctuation), "é"]
 
 
 @seeded

@@ -11,7 +11,7 @@ import unicodedata
 
 import regex
 
-# %% ../../nbs/api/text/tokens.ipynb #803ff2af
+# %% ../../nbs/api/text/tokens.ipynb #309f172f
 _IDEOGRAPH = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]&&[\p{L}\p{Nl}]]"
 _SOUTHEAST_ASIAN = r"[\p{Line_Break=Complex_Context}&&\p{L}]"  # Thai, Lao, Khmer, Burmese and their kin
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_IDEOGRAPH}--{_SOUTHEAST_ASIAN}]"
@@ -24,6 +24,7 @@ _TOKEN = regex.compile(
                    | (?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}\p{{Sc}}]) \X )
     | (?P<ideographs> (?: (?!\p{{Katakana}}[\p{{Katakana}}ー]) {_IDEOGRAPH} \p{{M}}* )+ )
     | (?P<letters>   (?: {_SOUTHEAST_ASIAN} \p{{M}}* )+ )
+    | (?P<sign>      [\p{{P}}\p{{S}}] )
     """,
     regex.VERBOSE | regex.VERSION1,
 )
@@ -49,20 +50,23 @@ def normalize(text: str) -> str:
     """Lower case, with one spelling for characters that have several."""
     return unicodedata.normalize("NFC", text.translate(_PLAIN_FORMS).lower())
 
-# %% ../../nbs/api/text/tokens.ipynb #656512c3
+# %% ../../nbs/api/text/tokens.ipynb #aeff7145
 _ASCII_TOKEN = re.compile(r"[a-z]#|[a-z0-9]+(?:'[a-z0-9]+)*(?:\+\+)?|\$")
+_ASCII_TOKEN_OR_SIGN = re.compile(_ASCII_TOKEN.pattern + "|[!-~]")
 
 
-def tokenize(text: str) -> list[str]:
-    """The tokens of `text`, in order. A text of punctuation alone has none."""
+def tokenize(text: str, punctuation: bool = False) -> list[str]:
+    """The tokens of `text`, in order. With `punctuation`, each mark or symbol is a token too."""
     if text.isascii():
-        return _ASCII_TOKEN.findall(text.lower())
+        return (_ASCII_TOKEN_OR_SIGN if punctuation else _ASCII_TOKEN).findall(text.lower())
     tokens = []
-    for word, ideographs, letters in _TOKEN.findall(normalize(text)):
+    for word, ideographs, letters, sign in _TOKEN.findall(normalize(text)):
         if word:
             tokens.append(word)
         elif ideographs:
             tokens += overlapping_pieces(ideographs, IDEOGRAPHS_PER_PIECE)
-        else:
+        elif letters:
             tokens += overlapping_pieces(letters, LETTERS_PER_PIECE)
+        elif punctuation:
+            tokens.append(sign)
     return tokens

@@ -43,27 +43,31 @@ def simplify(tokens: list[str], drop_stop_words: bool = False, stem: bool = Fals
         tokens = [token for token in tokens if token not in STOP_WORDS]
     return list(map(_stemmer(), tokens)) if stem else tokens
 
-# %% ../../nbs/api/text/vocabulary.ipynb #3cc38ab1
+# %% ../../nbs/api/text/vocabulary.ipynb #c1334ff4
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 
 
 @dataclass
 class Vocabulary:
-    """The words of a collection. `words[i]` has the id `FIRST_WORD + i`."""
+    """The `max_words` most frequent of the words that occur at least `min_count` times.
+
+    `words[i]` has the id `FIRST_WORD + i`.
+    """
 
     drop_stop_words: bool = False
     stem: bool = False
     min_count: int = 1
     max_words: int | None = None
+    punctuation: bool = False
     words: list[str] = field(default_factory=list, repr=False)
 
     def split(self, text: str) -> list[str]:
         """The text's tokens, simplified."""
-        return simplify(tokenize(text), self.drop_stop_words, self.stem)
+        return simplify(tokenize(text, self.punctuation), self.drop_stop_words, self.stem)
 
-    def fit(self, texts: Iterable[str]) -> Self:
-        """Keep the `max_words` most frequent of the words that occur at least `min_count` times."""
-        counts = Counter(chain.from_iterable(map(self.split, texts)))
+    def fit(self, texts: Iterable[str], max_tokens: int | None = None) -> Self:
+        """Choose the words, reading no more than the first `max_tokens` of each text."""
+        counts = Counter(chain.from_iterable(self.split(text)[:max_tokens] for text in texts))
         kept = sorted(word for word, count in counts.items() if count >= self.min_count)
         self.words = sorted(kept, key=counts.__getitem__, reverse=True)[: self.max_words]
         return self
