@@ -60,10 +60,12 @@ def wordiness(cells: Iterable[object]) -> int:
     counts = [len(_WORD.findall(as_text(cell)[:200])) for cell in cells if not is_blank(cell)]
     return min(median_high(counts or [0]), SENTENCE)
 
-# %% ../../nbs/api/tables/columns.ipynb #8e26206a
+# %% ../../nbs/api/tables/columns.ipynb #c77b8509
 def guess_text_column(table: Table, label: int | None) -> int:
     """The position of the one column, other than the labels, that can be the texts."""
     sample = list(islice(table.rows(), SAMPLE))
+    if not sample:
+        raise ValueError(f"{table.name} has a header and no rows. Add a row for each text.")
     scores = {i: wordiness(row[i] for row in sample) for i in range(len(table.columns)) if i != label}
     most = max(scores.values(), default=0)
     best = [place for place, score in scores.items() if score == most]

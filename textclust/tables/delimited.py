@@ -21,7 +21,7 @@ from .formulas import neutralise, restore
 from .header import HEAD, MAX_TITLE, extent, find_header, padded, without_trailing_blanks
 from .table import MAX_CELL, Hints, Row, Table, as_text, fold
 
-# %% ../../nbs/api/tables/delimited.ipynb #ca1fc1dc
+# %% ../../nbs/api/tables/delimited.ipynb #640cbcdb
 DELIMITERS = ",;\t|"
 SNIFFED = 8000  # characters: CleverCSV is thorough, and slow on more
 
@@ -34,7 +34,8 @@ def find_delimiter(head: list[str], hints: Hints) -> str:
         for line in head[:MAX_TITLE]
     )
     candidates = next(filter(None, beside_a_name), list(DELIMITERS))
-    dialect = clevercsv.Detector().detect("".join(head)[:SNIFFED], delimiters=candidates)
+    sample = "".join(head)[:SNIFFED].replace("\0", "")  # its parser stops at a NUL
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
     return (dialect and dialect.delimiter) or candidates[0]
 
 # %% ../../nbs/api/tables/delimited.ipynb #aa0acdf5

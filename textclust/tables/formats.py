@@ -51,13 +51,13 @@ def format_of(path: Path, allowed: tuple[str, ...]) -> Format:
     read = read_plain if suffix == ".txt" else read_delimited
     return Format(read, partial(write_delimited, delimiter="\t" if suffix == ".tsv" else None))
 
-# %% ../../nbs/api/tables/formats.ipynb #8003b99d
+# %% ../../nbs/api/tables/formats.ipynb #b4f7e825
 def read_table(path: Path, hints: Hints) -> Table:
     """Open a file as a table. Its rows are read when they are asked for."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path}. Check the name and the folder.")
-    table = format_of(path, READABLE).read(path, hints)
-    if not table.columns:
+    read = format_of(path, READABLE).read
+    if not path.stat().st_size or not (table := read(path, hints)).columns:
         raise ValueError(f"{path} is empty. It needs a header, and a row for each text.")
     if len(table.columns) > MAX_COLUMNS:
         raise ValueError(f"{path} has more than {MAX_COLUMNS:,} columns. Put each text in a row of its own.")

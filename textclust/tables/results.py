@@ -61,7 +61,7 @@ def earlier_round(table: Table) -> list[int]:
         has_status = has_status or bool(cells["status"])
     return sorted(places[name] for name in ours) if has_status else []
 
-# %% ../../nbs/api/tables/results.ipynb #1ae7b483
+# %% ../../nbs/api/tables/results.ipynb #8cfd11b5
 def own_name(name: str | None, table: Table) -> str | None:
     """What the column that the user calls `name` is called among `own_columns`."""
     moved = f"{name}_original"
@@ -71,7 +71,7 @@ def own_name(name: str | None, table: Table) -> str | None:
 def own_columns(table: Table, needed: Collection[str | None] = ()) -> Table:
     """The table without an earlier round's results, and with the result columns' names free.
 
-    A result column is kept if an option in `needed` can only mean that column: the user has made it their own.
+    A result column is kept if an option in `needed` can mean no other: the user has made it their own.
     """
     folded = [fold(name).removesuffix("_original") for name in table.columns]
     claimed = {name for name in needed if folded.count(fold(name)) == 1}

@@ -60,7 +60,7 @@ def is_blank(cell: Any) -> bool:
     """Whether a cell shows nothing."""
     return not as_text(cell).strip()
 
-# %% ../../nbs/api/tables/table.ipynb #4d68b4ea
+# %% ../../nbs/api/tables/table.ipynb #86f48328
 _INVISIBLE = dict.fromkeys(
     map(ord, "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{WORD JOINER}\u200e\u200f")
 )
@@ -73,7 +73,7 @@ def tidy(cell: Any) -> str:
 
 def fold(cell: Any) -> str:
     """The form that all spellings of one name share."""
-    return unicodedata.normalize("NFC", tidy(cell).casefold())
+    return unicodedata.normalize("NFKC", tidy(cell)).casefold()
 
 # %% ../../nbs/api/tables/table.ipynb #93238630
 MAX_ROWS = 5_000_000  # in a file to cluster, which is held in memory; prediction streams and has no limit

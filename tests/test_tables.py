@@ -1,0 +1,303 @@
+"""Files as people save them are read correctly, and values survive every format."""
+
+import csv
+import datetime as dt
+import decimal
+import json
+import logging
+import tempfile
+from pathlib import Path
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from textclust.tables.columns import find_columns, texts_in
+from textclust.tables.formats import WRITABLE, prepare, read_table, write_table
+from textclust.tables.formulas import neutralise, restore
+from textclust.tables.labels import merge_labels
+from textclust.tables.results import Result, own_columns, own_name, with_results
+from textclust.tables.table import MAX_CELL, Hints, Table, as_text
+
+ROWS = [["007", "Où est mon colis, s’il vous plaît?", "livraison"], ["008", 'Say "hi";\ntwice', ""]]
+CSV = 'id,text,label\n007,"Où est mon colis, s’il vous plaît?",livraison\n008,"Say ""hi"";\ntwice",\n'
+SEMICOLONS = 'id;text;label\n007;Où est mon colis, s’il vous plaît?;livraison\n008;"Say ""hi"";\ntwice";\n'
+
+
+def read(path, **hints):
+    table = read_table(path, Hints(**hints))
+    return table.columns, [list(row) for row in table.rows()]
+
+
+def write(path, columns, rows):
+    write_table(prepare(Table("test", columns, lambda: rows), path), path)
+    return path
+
+
+def convert(source, path):
+    write_table(prepare(read_table(source, Hints()), path), path)
+    return path
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="in.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(content.encode(encoding))
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(**sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "in.xlsx")
+        return tmp_path / "in.xlsx"
+
+    return save
+
+
+awkward = st.sampled_from([*"\"',;\t|\r\n\0\\ =+-@1", "_x0041_", "text", "#N/A", "\ufeff", "\x1b", "😡"])
+cells = st.lists(awkward | st.text(max_size=4), max_size=5).map("".join)
+
+
+@pytest.mark.parametrize("suffix", WRITABLE)
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(rows=st.lists(st.tuples(cells, cells), min_size=1, max_size=5))
+def test_any_strings_survive_a_round_trip(suffix, rows):
+    rows = [[*row, "known"] for row in rows]
+    with tempfile.TemporaryDirectory() as folder:
+        columns, found = read(write(Path(folder) / f"out{suffix}", ["id", "text", "status"], rows))
+    assert columns == ["id", "text", "status"]
+    assert [list(map(as_text, row)) for row in found] == rows
+
+
+@settings(max_examples=300, derandomize=True, database=None)
+@given(cells)
+@example("'-1")
+@example("\t=1+1")
+def test_a_neutralised_cell_cannot_run_and_reads_back(text):
+    written = neutralise(text)
+    assert restore(written) == text
+    assert not written.lstrip().startswith(("=", "@"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("content", [CSV, SEMICOLONS])
+def test_encodings_and_delimiters(saved, content, encoding):
+    assert read(saved(content, encoding=encoding)) == (["id", "text", "label"], ROWS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["café", "I can’t", "£20", "naïve résumé", "Mañana", "perché è così", "Größe", "a\xa0b", "São João"],
+)
+def test_a_small_windows_1252_file_is_right_and_announced(saved, caplog, text):
+    assert read(saved(f"id,text\r\n1,{text}\r\n", encoding="cp1252"))[1] == [["1", text]]
+    assert "cp1252" in caplog.text and "--encoding" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("cp1251", ["Не могу войти в аккаунт", "Верните деньги за заказ", "Посылка так и не пришла"]),
+        ("gbk", ["我的信用卡丢了怎么办", "我想申请退款", "快递还没有到", "无法登录我的账户"]),
+    ],
+)
+def test_regional_code_pages(saved, encoding, texts):
+    assert read(saved("\n".join(["text", *texts]), encoding=encoding))[1] == [[text] for text in texts]
+
+
+def test_the_encoding_can_be_named(saved):
+    assert read(saved("text\nZażółć", encoding="cp1250"), encoding="cp1250")[1] == [["Zażółć"]]
+    with pytest.raises(ValueError, match="not utf-8 text"):
+        read(saved("text\nZażółć", encoding="cp1250"), encoding="utf8")
+    with pytest.raises(ValueError, match="no encoding called"):
+        read(saved("text\na"), encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    "above", ["March tickets\n", "March tickets,,\n,,\n", "sep=,\n", "\n\n", "By,Ann\n\n"]
+)
+def test_a_title_above_the_header(saved, above):
+    assert read(saved(above + CSV)) == (["id", "text", "label"], ROWS)
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("text,label\na,x\n\n,\nb\n\n", [["a", "x"], ["", ""], ["b", ""]]),
+        ("text\nHello, world\n\nA, b, c\n\n", [["Hello, world"], [""], ["A, b, c"]]),
+        ('text, label\n"a, b", x\n', [["a, b", "x"]]),
+        ("text,label\ra,x\rb,\r", [["a", "x"], ["b", ""]]),
+        ("text,label\na,x,,\n", [["a", "x"]]),
+        ("text,label\na\0b,x\n", [["a\0b", "x"]]),
+        ("message,channel\nLost card,text\n", [["Lost card", "text"]]),
+    ],
+)
+def test_irregular_rows(saved, content, rows):
+    assert read(saved(content))[1] == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", 'text,label\nok,\n"never closed,x\nswallowed,y\n', "Line 3 .* quotation mark"),
+        ("a.csv", "text,label\nok,\nHello, world,x\n", "Line 3 .* 3 cells"),
+        ("a.csv", "text,label\n" + "a" * (MAX_CELL + 1), "1,000,000 characters"),
+        ("a.csv", "", "is empty"),
+        ("a.csv", ",,\n", "is empty"),
+        ("a.jsonl", '{"text": "a"}\n[1]\n', "Line 2 .* JSON object"),
+        ("a.jsonl", "[" * 100_000, "Line 1"),
+        ("a.xlsx", CSV, "not a workbook"),
+        ("a.parquet", CSV, "not a Parquet file"),
+        ("a.xls", CSV, r"one of \.csv"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_faulty_file_is_refused_with_its_cause(saved, name, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(saved(content, name))
+
+
+def test_tabs_without_quoting(saved):
+    path = saved('text\tlabel\n"Hi" she said\ta\n', "in.tsv")
+    assert read(path, quotes=False)[1] == [['"Hi" she said', "a"]]
+
+
+def test_excels_unicode_text_is_a_table(saved):
+    assert read(saved("Text\tLabel\r\nLost\tcard\r\n", "in.txt", "utf-16"))[1] == [["Lost", "card"]]
+
+
+def test_the_sheet_with_the_texts_is_read(workbook):
+    tickets = [["March"], [], ["Text", "Label"], ["Lost", "card"], [], ["Late"], [None]]
+    path = workbook(Cover=[["About"], ["this"], ["file"]], Tickets=tickets)
+    assert read(path) == (["Text", "Label"], [["Lost", "card"], [None, None], ["Late", None]])
+    assert read(path, sheet="cover")[0] == ["About"]
+    with pytest.raises(ValueError, match="Cover, Tickets"):
+        read(path, sheet="April")
+
+
+def test_a_note_beside_the_table_is_kept(workbook):
+    columns, rows = read(workbook(Sheet=[["text"], *[["a"]] * 150, ["b", None, "check this"]]))
+    assert columns == ["text", "", ""] and rows[-1] == ["b", None, "check this"]
+
+
+def test_workbook_cells_read_as_they_are_shown(workbook):
+    path = workbook(Sheet=[["id", "text", "day"], [7, "=) thanks", dt.date(2026, 3, 1)]])
+    book = openpyxl.load_workbook(path)
+    book.active["A2"].number_format = "000"
+    book.save(path)
+    assert read(path)[1] == [["007", "=) thanks", dt.date(2026, 3, 1)]]
+
+
+def test_formulas_are_text_in_spreadsheet_output(tmp_path):
+    texts = ["=1+1", "@SUM(A1)", "#N/A", "-1"]
+    sheet = openpyxl.load_workbook(write(tmp_path / "out.xlsx", ["=A1", *"bcd"], [texts])).active
+    assert {cell.data_type for row in sheet for cell in row} == {"s"}
+    with write(tmp_path / "out.csv", ["=A1", *"bcd"], [texts]).open(newline="") as file:
+        assert list(csv.reader(file)) == [["'=A1", *"bcd"], ["'=1+1", "'@SUM(A1)", "#N/A", "-1"]]
+
+
+def test_what_excel_would_cut_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="Row 2 .* 32,767"):
+        write(tmp_path / "out.xlsx", ["text"], [["short"], ["long " * 8000]])
+    assert not list(tmp_path.iterdir())
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    original = pa.table(
+        {
+            "text": pa.array(["a", None]).dictionary_encode(),
+            "id": pa.array([2**63 + 1, None], pa.uint64()),
+            "at": pa.array([1_700_000_000_123_456_789, None], pa.timestamp("ns", "Europe/Paris")),
+            "price": [decimal.Decimal("1.10"), None],
+            "tags": [["x"], []],
+            "score": pa.array([0.1, None], pa.float32()),
+        }
+    )
+    pq.write_table(original, tmp_path / "in.parquet")
+    copy = convert(tmp_path / "in.parquet", tmp_path / "out.parquet")
+    assert pq.read_table(copy).equals(pq.read_table(tmp_path / "in.parquet"))
+    exact = ["a", "9223372036854775809", "2023-11-14T23:13:20.123456789+01:00", "1.10", '["x"]']
+    for suffix in (".csv", ".xlsx", ".jsonl"):
+        first = read(convert(copy, tmp_path / f"out{suffix}"))[1][0]
+        assert list(map(as_text, first[:5])) == exact
+
+
+def test_json_keeps_its_values(saved, tmp_path):
+    record = {"text": "a", "id": 10**25, "code": "007", "user": {"tags": [1, None]}, "seen": True}
+    assert (
+        json.loads(convert(saved(json.dumps(record), "in.jsonl"), tmp_path / "o.jsonl").read_text()) == record
+    )
+
+
+@pytest.mark.parametrize(
+    ("columns", "row", "found"),
+    [
+        (["LABEL", " Text "], ["a", "b"], (1, 0)),
+        (["Text", "text"], ["a", "b"], (1, None)),
+        (["id", "email", "when", "Query"], ["T-1", "a@b.org", "2026-03-01 10:00", "shoes"], (3, None)),
+        (["编号", "内容"], ["A1", "我的信用卡丢了"], (1, None)),
+    ],
+)
+def test_columns_are_found(columns, row, found):
+    assert find_columns(Table("t", columns, lambda: [row]), None, None) == found
+
+
+def test_a_repeated_text_column_is_not_guessed():
+    with pytest.raises(ValueError, match="--text 1 or 2"):
+        find_columns(Table("t", ["text", "text"], list), None, None)
+
+
+def test_an_overlong_text_is_refused_in_any_format():
+    with pytest.raises(ValueError, match="1,000,000 characters"):
+        texts_in([["a" * (MAX_CELL + 1)]], 0)
+
+
+def test_merged_labels_are_reported(caplog):
+    with caplog.at_level(logging.WARNING):
+        assert set(merge_labels(["Billing", "billing", "billing", "billing.", "ｂｉｌｌｉｎｇ "])) == {
+            "billing"
+        }
+    assert "Merged the labels 'billing', 'Billing'" in caplog.text
+
+
+@pytest.mark.parametrize("suffix", WRITABLE)
+def test_rounds_replace_the_results_and_keep_the_users_columns(tmp_path, suffix):
+    table = Table("t", ["review", "status", "cluster", "Confidence"], lambda: [["Good", "new", "eu", "1"]])
+    for number in (1, 2):
+        own, path = own_columns(table, ["review"]), tmp_path / f"round{number}{suffix}"
+        assert own.columns[find_columns(own, own_name("review", own), None)[0]] == "review_original"
+        write_table(with_results(prepare(own, path), lambda batch: [Result("a", 0.5, "known", 1)]), path)
+        table = read_table(path, Hints())
+    assert table.columns == [
+        "review_original",
+        "status_original",
+        "cluster_original",
+        "Confidence",
+        *Result._fields,
+    ]
+    assert list(next(iter(table.rows())))[:5] == ["Good", "new", "eu", "1", "a"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "row", "needed", "kept"),
+    [
+        (Result._fields, ["a", "0.5", "known", "ask Ann"], [], ["review_original"]),
+        (Result._fields, ["a", "0.5", "known", ""], ["cluster"], ["cluster_original"]),
+        (Result._fields[:3], ["a", "0,5", "known"], [], []),
+        (["Review", *Result._fields], ["Good", "a", "0.5", "known", ""], ["review"], ["Review"]),
+    ],
+)
+def test_an_edited_output_loses_nothing_of_the_users(columns, row, needed, kept):
+    assert own_columns(Table("t", list(columns), lambda: [row]), needed).columns == kept
