@@ -57,8 +57,8 @@ class DropoutDense(keras.Layer):
     def call(self, features: Tensor, training: bool = False) -> Tensor:
         return self.dense(self.dropout(features, training=training))
 
-# %% ../../nbs/api/encoders/network.ipynb #64f36030
-ENCODING_BATCH = 128  # larger batches share more words, but no longer fit the processor's cache
+# %% ../../nbs/api/encoders/network.ipynb #4bd4ef4d
+ENCODING_BATCH = 256  # larger batches are no faster
 
 
 class NetworkEncoder(Encoder):
