@@ -81,7 +81,7 @@ def colour(cluster: int) -> str:
     hue, lightness = (0.59 + 0.381966 * cluster) % 1, (0.47, 0.60, 0.38)[cluster % 3]
     return "#" + bytes(round(255 * part) for part in colorsys.hls_to_rgb(hue, lightness, 0.62)).hex()
 
-# %% ../nbs/api/maps.ipynb #ca74e62c
+# %% ../nbs/api/maps.ipynb #9c42ecb9
 def plot_map(xy: Floats, clusters: Ints, names: Sequence[object], ax: "Axes | None" = None) -> "Axes":
     """Draw the points from `project`. `clusters` gives each point's cluster, as a position in `names`."""
     import matplotlib.pyplot as plt
@@ -90,7 +90,9 @@ def plot_map(xy: Floats, clusters: Ints, names: Sequence[object], ax: "Axes | No
 
     ax = ax or plt.subplots(figsize=(7.5, 5.5), layout="constrained")[1]
     area = np.clip(12_000 / max(len(xy), 1), 6, 30)
-    ax.scatter(*xy.T, s=area, c=[colour(cluster) for cluster in clusters], linewidths=0, alpha=0.8)
+    ax.scatter(
+        xy[:, 0], xy[:, 1], s=area, c=[colour(cluster) for cluster in clusters], linewidths=0, alpha=0.8
+    )
     card = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": "none", "alpha": 0.8}
     for name, x, y in place_names(xy, clusters, names):
         ax.text(x, y, name, ha="center", va="center", fontsize=8, bbox=card)

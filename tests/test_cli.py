@@ -1,0 +1,182 @@
+"""The command line, run in this process on word features, and a few times as a process of its own."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from textclust import TextClusterer
+from textclust.cli import main
+from textclust.tables import results
+from textclust.tables.formats import read_table
+from textclust.tables.table import Hints
+
+TOPICS = {
+    "billing": "invoice charge refund",
+    "-1": "parcel courier delivery",
+    "login": "password reset locked",
+}
+FAST = ["--encoder", "tfidf", "-k", "3"]
+
+
+@pytest.fixture(autouse=True)
+def tickets(tmp_path, monkeypatch):
+    """An empty working folder with in.csv: three topics, of which login has no label, and an empty text."""
+    monkeypatch.chdir(tmp_path)
+    rows = [
+        [f"{n:03}", f"{words} case{n}", topic if n < 3 and topic != "login" else "", topic]
+        for topic, words in TOPICS.items()
+        for n in range(12)
+    ]
+    save("in.csv", [["id", "Text", "Label", "truth"], *rows, ["999", " ", "", ""]])
+    return rows
+
+
+def save(name, rows, **options):
+    with Path(name).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, **options).writerows(rows)
+
+
+def load(name):
+    table = read_table(Path(name), Hints())
+    return [dict(zip(table.columns, row)) for row in table.rows()]
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_cluster_adds_four_columns_to_every_row(capsys):
+    assert main(["cluster", "in.csv", "-o", "out.csv", "--review", "4", *FAST]) == 0
+    rows = load("out.csv")
+    assert [dict(list(row.items())[:4]) for row in rows] == load("in.csv")
+    assert list(rows[0])[4:] == ["cluster", "confidence", "status", "review"]
+    assert [row["status"] for row in rows] == (["labelled"] * 3 + ["known"] * 9) * 2 + ["new"] * 12 + [
+        "empty"
+    ]
+    assert all(row["cluster"] == row["truth"] for row in rows[:24]) and "password" in rows[24]["cluster"]
+    assert rows[-1]["cluster"] == rows[-1]["confidence"] == ""
+    assert sorted(row["review"] for row in rows if row["review"]) == ["1", "2", "3", "4"]
+    table = [line.split() for line in capsys.readouterr().out.splitlines()[-3:]]
+    assert sorted(line[:3] for line in table[:2]) == [["-1", "known", "12"], ["billing", "known", "12"]]
+
+
+def test_rounds_number_themselves_and_keep_the_delimiter(tickets, capsys):
+    save("de.csv", [["id", "text", "label", "status"], *tickets], delimiter=";")
+    assert main(["cluster", "de.csv", *FAST]) == main(["cluster", "de.clustered.csv", *FAST]) == 0
+    assert "earlier round" in capsys.readouterr().err
+    assert Path("de.clustered-2.csv").read_text() == Path("de.clustered.csv").read_text()
+    assert Path("de.clustered.csv").read_text().startswith("id;text;label;status_original;cluster;")
+
+
+def test_evaluate_scores_the_unlabelled_rows(capsys):
+    main(["cluster", "in.csv", "-o", "out.xlsx", *FAST])
+    capsys.readouterr()
+    assert main(["evaluate", "out.xlsx", "--truth", "Truth"]) == 0
+    printed = capsys.readouterr().out.splitlines()
+    assert printed[0] == "Scored on 30 unlabelled rows."
+    assert [line.split()[-1] for line in printed[2:]] == ["0.600", "1.000", "1.000", "1.000"]
+
+
+@pytest.mark.parametrize("output", ["new.csv", "new.xlsx", "new.jsonl", "new.parquet"])
+def test_predict_streams_in_batches(monkeypatch, output):
+    main(["cluster", "in.csv", "-o", "out.parquet", "--save", "model.textclust", *FAST])
+    sizes, assign = [], TextClusterer.assign
+    monkeypatch.setattr(results, "BATCH", 12)
+    monkeypatch.setattr(
+        TextClusterer, "assign", lambda self, texts: sizes.append(len(texts)) or assign(self, texts)
+    )
+    assert main(["predict", "model.textclust", "out.parquet", "-o", output]) == 0
+    assert sizes == [12, 12, 12, 1]
+    assert [row["cluster"] or None for row in load(output)] == [row["cluster"] for row in load("out.parquet")]
+
+
+def test_control_codes_do_not_reach_the_terminal(tickets, capsys):
+    rows = [[text + "\x1b[2J", label and f"\x1b]0;{label}\x07\x9b\n"] for _, text, label, _ in tickets]
+    save("in.csv", [["text", "label"], *rows])
+    assert main(["cluster", "in.csv", *FAST]) == 0
+    assert all(line.isprintable() for line in "".join(capsys.readouterr()).split("\n"))
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("cluster gone.csv", "no file gone.csv"),
+        ("cluster in.csv --text body", "'id', 'Text', 'Label', 'truth'"),
+        ("cluster in.csv --label topic", "no column 'topic'"),
+        ("cluster in.csv --encoder tfidf -k 1", "2"),
+        ("cluster in.csv --encoder tfidf -k 500", "36"),
+        ("cluster in.csv -o ./in.csv", "both the input and the output"),
+        ("cluster in.csv -o link.csv", "both the input and the output"),
+        ("cluster in.csv --save in.csv", "both the input and the model"),
+        ("cluster in.csv -o a.csv --report A.csv", "both the output and the report"),
+        ("cluster in.csv --save in.clustered.csv", "both the output and the model"),
+        ("cluster in.csv --report nowhere/page.html", "folder does not exist"),
+        ("cluster in.csv --save .", "not a regular file"),
+        ("cluster in.csv -o out.txt", "one of .csv"),
+        ("predict a.csv in.csv -o a.csv", "both the model and the output"),
+        ("predict link.csv in.csv", "link.csv"),
+        ("evaluate in.csv --truth truth", "textclust cluster"),
+        ("example in.csv", "already exists"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(capsys, command, cause):
+    Path("link.csv").hardlink_to("in.csv")
+    before = files()
+    assert main(command.split()) == 1
+    out, err = capsys.readouterr()
+    *notices, error = err.splitlines()
+    assert error.startswith("textclust: ") and cause in error and len(notices) <= 1 and not out
+    assert files() == before
+
+
+@pytest.mark.parametrize(
+    "command", ["", "cluster", "cluster in.csv -k few", "cluster in.csv --seed -1", "benchmark x"]
+)
+def test_wrong_usage_gets_one_line(capsys, command):
+    with pytest.raises(SystemExit, match="2"):
+        main(command.split())
+    assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+def test_ctrl_c_while_writing_harms_nothing(monkeypatch, capsys):
+    def interrupt(*cells):
+        raise KeyboardInterrupt
+
+    main(["cluster", "in.csv", "-o", "out.csv", "--save", "model.textclust", *FAST])
+    before = files()
+    monkeypatch.setattr(TextClusterer, "assign", interrupt)
+    assert main(["predict", "model.textclust", "in.csv", "-o", "out.csv"]) == 130
+    assert files() == before and "interrupted" in capsys.readouterr().err
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a limit on file size stands in for a full disk")
+def test_a_full_disk_gets_one_line_in_every_format():
+    before = files()
+    done = python(
+        "import resource; from textclust.cli import main\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))\n"
+        "print([main(['example', 'out.' + kind]) for kind in ('csv', 'xlsx', 'jsonl', 'parquet')])"
+    )
+    assert done.stdout == "[1, 1, 1, 1]\n" and files() == before
+    assert [line[:27] for line in done.stderr.splitlines()] == ["textclust: The disk is full"] * 4
+
+
+def test_help_imports_nothing_heavy():
+    done = python(
+        "import atexit, sys; from textclust.cli import main\n"
+        "heavy = {'tensorflow', 'keras', 'sklearn', 'pandas', 'numpy'}\n"
+        "atexit.register(lambda: print('imported', heavy & sys.modules.keys())); main(['--help'])"
+    )
+    assert done.returncode == 0 and "predict" in done.stdout and done.stdout.endswith("imported set()\n")
+
+
+def test_the_example_can_be_written_twice():
+    assert main(["example"]) == main(["example"]) == 0
+    assert len(load("support.csv")) == 600

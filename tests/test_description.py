@@ -1,0 +1,42 @@
+"""Keywords, typical texts and maps hold up on any texts and any clusters."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from textclust.description import keywords, name_clusters, typical
+from textclust.maps import project
+
+words = st.sampled_from(
+    ["the", "card", "Cards", "C++", "信用卡", "退款", "คืนเงิน", "कार्ड", "😡", "7", "?!", " "]
+)
+texts = st.lists(words | st.text(max_size=3), max_size=6).map("".join)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.tuples(texts, st.integers(-1, 2)), min_size=1, max_size=25))
+def test_every_cluster_is_described_from_its_own_texts(rows):
+    texts, clusters = [text for text, _ in rows], np.array([cluster for _, cluster in rows])
+    found = keywords(texts, clusters, 4, top=3)
+    examples = typical(texts, np.random.default_rng(0).normal(size=(len(rows), 3)), clusters, 4)
+    for cluster, (words, picks) in enumerate(zip(found, examples, strict=True)):
+        assert len(set(words)) == len(words) <= 3 and "the" not in words
+        assert bool(picks) == (cluster in clusters) and set(clusters[picks]) <= {cluster}
+        assert len({texts[row] for row in picks}) == len(picks)
+    names = name_clusters(found, taken=["CARD", "Miscellaneous", 7])
+    assert len({name.casefold() for name in names} - {"card", "miscellaneous", "7"}) == 4
+
+
+def test_one_cluster_and_clusters_of_one_text_have_keywords():
+    assert keywords(["my card is lost", "the card broke"], np.array([0, 0]), 1) == [["card"]]
+    assert keywords(["my card", "my parcel"], np.array([0, 1]), 2) == [["card"], ["parcel"]]
+
+
+@pytest.mark.parametrize(
+    "vectors", [np.ones((1, 3)), np.ones((50, 3)), np.eye(2), np.eye(5)[:, :1], np.zeros((2, 2))]
+)
+def test_degenerate_vectors_still_have_a_map(vectors):
+    rows, xy = project(vectors, seed=0)
+    assert rows.tolist() == np.flatnonzero(vectors.any(axis=1)).tolist()
+    assert xy.shape == (len(rows), 2) and ((xy >= 0) & (xy <= 1)).all()
