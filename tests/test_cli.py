@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from textclust import TextClusterer
@@ -180,3 +181,22 @@ def test_help_imports_nothing_heavy():
 def test_the_example_can_be_written_twice():
     assert main(["example"]) == main(["example"]) == 0
     assert len(load("support.csv")) == 600
+
+
+@pytest.mark.parametrize(
+    ("command", "module", "expected"),
+    [
+        ("benchmark speed --quick", "speed", (Path("results"), True)),
+        ("reproduce --folder runs", "thesis", (None, Path("runs"), False)),
+    ],
+)
+def test_experiments_get_their_options_and_print_their_table(monkeypatch, capsys, command, module, expected):
+    calls = []
+
+    def run(*options):
+        calls.append(options)
+        return pd.DataFrame({"score": [0.12345]})
+
+    monkeypatch.setattr(f"textclust.experiments.{module}.run", run)
+    assert main(command.split()) == 0
+    assert calls == [expected] and capsys.readouterr().out.split()[-2:] == ["score", "0.123"]

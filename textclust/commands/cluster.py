@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['SHOWN', 'texts_and_labels', 'results_of', 'clusters_of', 'summary', 'run']
 
-# %% ../../nbs/api/commands/cluster.ipynb #6f355bcc
+# %% ../../nbs/api/commands/cluster.ipynb #13f84522
+import textwrap
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
@@ -64,7 +65,7 @@ def clusters_of(model: Any, results: Sequence[Result]) -> Any:
     clusters["size"] = [sizes[name] for name in clusters["name"]]
     return clusters.sort_values("size", ascending=False, kind="stable")
 
-# %% ../../nbs/api/commands/cluster.ipynb #38d57611
+# %% ../../nbs/api/commands/cluster.ipynb #3e96285e
 SHOWN = 15  # clusters of each kind
 
 
@@ -75,7 +76,14 @@ def summary(clusters: Any) -> str:
         group = clusters[clusters["kind"] == kind]
         shown, rest = (group, group[:0]) if len(group) <= SHOWN + 5 else (group[:SHOWN], group[SHOWN:])
         for name, size, words in zip(shown["name"], shown["size"], shown["keywords"]):
-            rows.append([shorten(str(name), 36), kind, f"{size:,}", shorten(", ".join(words[:5]), 48)])
+            rows.append(
+                [
+                    shorten(str(name), 36),
+                    kind,
+                    f"{size:,}",
+                    textwrap.shorten(", ".join(words[:5]), 48, placeholder="").rstrip(","),
+                ]
+            )
         if len(rest):
             rows.append([f"and {len(rest):,} more", kind, f"{rest['size'].sum():,}", ""])
     return aligned(rows, right=[2])

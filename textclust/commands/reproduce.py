@@ -10,7 +10,8 @@ from argparse import Namespace
 
 from ..experiments import thesis
 
-# %% ../../nbs/api/commands/reproduce.ipynb #0c68b340
+# %% ../../nbs/api/commands/reproduce.ipynb #2b08d2b2
 def run(arguments: Namespace) -> None:
     """Run one experiment or all of them, and print the results."""
-    print(thesis.run(arguments.experiment, arguments.folder, arguments.quick).to_string())
+    table = thesis.run(arguments.experiment, arguments.folder, arguments.quick)
+    print(table.round(3).to_string(index=False))

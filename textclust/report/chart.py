@@ -31,7 +31,7 @@ def hover(text: str, name: object) -> str:
     lines = textwrap.wrap(shorten(text, HOVER_LENGTH), HOVER_WIDTH)
     return "<br>".join([f"<b>{escape(shorten(str(name), HOVER_WIDTH))}</b>", *map(escape, lines)])
 
-# %% ../../nbs/api/report/chart.ipynb #3cb086ec
+# %% ../../nbs/api/report/chart.ipynb #644b37e9
 def map_figure(xy: Floats, clusters: Ints, texts: Sequence[str], names: Sequence[object]) -> dict[str, Any]:
     """The data and layout for points with these clusters, which are positions in `names`."""
     x, y = np.round(xy.astype(float), 4).T.tolist()
@@ -45,14 +45,20 @@ def map_figure(xy: Floats, clusters: Ints, texts: Sequence[str], names: Sequence
         "marker": {"color": [colour(cluster) for cluster in clusters], "size": 6 if len(xy) > 800 else 9},
         "unselected": {"marker": {"color": "#c9ced6", "opacity": 0.35}},
     }
-    card = {"showarrow": False, "bgcolor": "rgba(255,255,255,0.85)", "font": {"size": 11, "color": "#1c2430"}}
+    card = {
+        "showarrow": False,
+        "yshift": 13,
+        "borderpad": 0,
+        "bgcolor": "rgba(255,255,255,0.85)",
+        "font": {"size": 11.5, "color": "#1c2430"},
+    }
     axis = {"visible": False, "range": [-0.08, 1.08]}
     layout = {
         "annotations": [
             {"text": escape(name), "x": x, "y": y} | card for name, x, y in place_names(xy, clusters, names)
         ],
         "xaxis": axis,
-        "yaxis": axis | {"range": [-0.04, 1.04]},
+        "yaxis": axis | {"range": [-0.03, 1.06]},
         "margin": dict.fromkeys("lrtb", 0),
         "hoverlabel": {"bgcolor": "white", "align": "left", "font": {"color": "#1c2430"}},
         "font": {"family": "system-ui, sans-serif"},

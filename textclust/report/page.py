@@ -45,7 +45,7 @@ def map_values(model: Any, names: list[Any], seed: int) -> dict[str, Any]:
     ]
     return {"figure": map_figure(xy, clusters[drawn], texts, names), "points": points}
 
-# %% ../../nbs/api/report/page.ipynb #02772142
+# %% ../../nbs/api/report/page.ipynb #b5392292
 def write_report(
     path: Path, title: str, model: Any, clusters: pd.DataFrame, review: pd.DataFrame, seed: int
 ) -> None:
@@ -63,7 +63,7 @@ def write_report(
         ],
         quality=quality,
         confusions=worst_confusions(quality.confusion) if quality else [],
-        review=list(review.itertuples()),
+        review=list(review.join(rows["label"]).itertuples()),
         version=version("textclust"),
         seed=seed,
         plotly=get_plotlyjs(),

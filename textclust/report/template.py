@@ -10,7 +10,7 @@ from jinja2 import DictLoader, Environment, StrictUndefined
 
 from ..display import counted, shorten
 
-# %% ../../nbs/api/report/template.ipynb #462f5370
+# %% ../../nbs/api/report/template.ipynb #45f01a91
 STYLE = """
 :root { --ink: #1c2430; --soft: #5b6675; --line: #e2e6ec; --wash: #f5f6f8; --accent: #2563b8; }
 * { box-sizing: border-box; }
@@ -34,7 +34,7 @@ th, td { padding: 8px 18px 8px 0; vertical-align: top; } td { border-top: 1px so
 #clusters td:nth-child(1), #clusters td:nth-child(3) { width: 22%; overflow-wrap: anywhere; }
 #clusters td:nth-child(2) { width: 11%; } #clusters a { color: inherit; font-weight: 600; }
 ul { margin: 0; padding: 0; list-style: none; font-size: 14px; overflow-wrap: anywhere; }
-li + li { margin-top: 4px; } #review td:nth-child(3) { overflow-wrap: anywhere; }
+li + li { margin-top: 4px; } #review td:nth-child(3) { width: 44%; overflow-wrap: anywhere; }
 .explorer { display: grid; grid-template-columns: minmax(0, 1fr) 270px; gap: 20px; }
 #chart, aside { height: 600px; } aside { display: flex; flex-direction: column; gap: 8px; }
 input, select { width: 100%; padding: 8px 10px; border: 1px solid #b9c1cc; border-radius: 7px;
@@ -44,7 +44,7 @@ input, select { width: 100%; padding: 8px 10px; border: 1px solid #b9c1cc; borde
   body { padding: 16px 8px; } section { padding: 14px; } section table { min-width: 640px; } }
 """
 
-# %% ../../nbs/api/report/template.ipynb #78570103
+# %% ../../nbs/api/report/template.ipynb #2524dd9f
 QUALITY = """
 <h2>How good is it?</h2>
 {% if quality %}
@@ -54,7 +54,8 @@ QUALITY = """
     from {{ quality.n_labels | counted("label") }}</div>
   <div><b>{{ quality.baseline | percent }}</b>for a baseline that learns from the labels alone</div>
 </div>
-{% if quality.baseline > quality.accuracy %}<p>On these labels the baseline did better.</p>{% endif %}
+{% if quality.baseline > quality.accuracy %}<p>On these labels the baseline did better.
+  {% if n_new %}It has the easier task, as it never puts a text in a new cluster.{% endif %}</p>{% endif %}
 <p class="soft">Each label was hidden in turn, with others, and predicted from the rest. The estimate
   holds for texts like your labelled ones: it runs high if you labelled clear cases, and low if you labelled
   hard ones, such as the rows to review. It says nothing about the new clusters, so read their examples.</p>
@@ -70,10 +71,10 @@ CONFUSIONS = """
 <p class="soft">Where held-out labels went wrong, commonest first. Classes that keep swapping may need more
   labels, or may be one class.</p>
 <table>
-  <tr><th>You labelled<th>The model said<th class="number">Times<th class="number">Of labels in the class
+  <tr><th>You labelled<th>The model said<th class="number">How often
   {% for given, predicted, times, total in confusions %}
   <tr><td><bdi>{{ given | short(60) }}</bdi><td><bdi>{{ predicted | short(60) }}</bdi>
-    <td class="number">{{ times }}<td class="number">{{ total }}
+    <td class="number">{{ times }} of {{ total | counted("label") }}
   {% endfor %}
 </table>
 {% else %}
@@ -81,11 +82,12 @@ CONFUSIONS = """
 {% endif %}
 """
 
-# %% ../../nbs/api/report/template.ipynb #d9c1b543
+# %% ../../nbs/api/report/template.ipynb #45be6a91
 MAP = """
 <h2>Map</h2>
-<p class="soft">Each point is a text, and similar texts lie together. Hover to read one, drag to zoom and
-  double-click to zoom out. {% if points | length < n_texts %}The map and its search cover a sample of
+<p class="soft">Each point is a text, placed near similar texts and drawn toward its own cluster, so the gaps
+  flatter the result. Hover to read one, drag to zoom and double-click to zoom out.
+  {% if points | length < n_texts %}The map and its search cover a sample of
   {{ points | length | counted("text") }}.{% endif %}</p>
 <div class="explorer">
   <div id="chart" role="img" aria-label="A map of the texts, coloured by cluster"></div>
@@ -108,7 +110,7 @@ CLUSTERS = """
   <tr><td><span class="dot" style="background: {{ c.colour }}"></span><a href="#map"
       data-cluster="{{ c.number }}"><bdi>{{ c.name | short(80) }}</bdi></a>
       {% if c.kind == "new" %}<span class="new">new</span>{% endif %}
-    <td class="number">{{ "{:,}".format(c.size) }} <small>{{ (c.size / n_texts) | percent }}</small>
+    <td class="number">{{ "{:,}".format(c.size) }} <small>({{ (c.size / n_texts) | percent }})</small>
       <div class="bar"
         style="width: {{ 100 * c.size // clusters[0].size }}%; background: {{ c.colour }}"></div>
     <td>{% for word in c.keywords %}<bdi class="word">{{ word | short(30) }}</bdi> {% endfor %}
@@ -122,11 +124,13 @@ REVIEW = """
 <p class="soft">The rows most worth labelling or checking. In the output, sort by <code>review</code>, fill in
   the label column and run textclust on that file. Row numbers count the header as row 1.</p>
 <table>
-  <tr><th class="number">Order<th class="number">Row<th>Text<th>Model's cluster
+  <tr><th class="number">Order<th class="number">Row<th>Text<th>Cluster
     <th class="number">Confidence<th>Why
   {% for row in review %}
   <tr><td class="number">{{ loop.index }}<td class="number">{{ row.Index + 2 }}
-    <td><bdi>{{ row.text | short(200) }}</bdi><td><bdi>{{ row.cluster | short(60) }}</bdi>
+    <td><bdi>{{ row.text | short(200) }}</bdi>
+      {% if row.label is not none %}<br><small>You labelled it {{ row.label | short(60) }}</small>{% endif %}
+    <td><bdi>{{ row.cluster | short(60) }}</bdi>
     <td class="number">{{ row.confidence | percent }}<td>{{ row.reason | short(120) }}
   {% endfor %}
 </table>
