@@ -89,7 +89,7 @@ def tune(encoder: Any, texts: Sequence[str], y: Ints, n_clusters: int | None, se
 
     finetune(encoder, texts, y, cluster, seed)
 
-# %% ../nbs/api/fitting.ipynb #654f0b8c
+# %% ../nbs/api/fitting.ipynb #dab37bce
 MIN_REHEARSED = 30  # labels; a third of fewer says too little to be worth a second training
 USUAL_ODDS = 1.5  # the spread of a text's log-odds, until held-out labels say otherwise
 
@@ -102,7 +102,8 @@ def fit_network(
 
     def count(latent: Floats) -> int:
         vectors = fit_space([latent], y, seed).project([latent])
-        return discover(Corpus.of(vectors, fit_words(texts).read(texts)), y, None, seed).shape[1]
+        new = discover(Corpus.of(vectors, fit_words(texts).read(texts)), y, None, seed)
+        return int(y.max() + 1 + new.shape[1])
 
     found = train_clusterer(encoder, texts, y, n_clusters or count, loop=loop, seed=seed)
     tested, scores = np.arange(0), np.zeros((0, len(found.centroids)))

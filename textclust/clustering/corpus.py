@@ -6,14 +6,14 @@
 __all__ = ['BLOCK', 'GROUP', 'NEIGHBOURS', 'CLUSTER_WEIGHTS', 'LABEL_WEIGHTS', 'BROAD_AXES', 'LABEL_SHRINKAGE', 'nearest',
            'neighbour_graph', 'Corpus', 'cluster_votes', 'label_votes', 'toy_corpus']
 
-# %% ../../nbs/api/clustering/corpus.ipynb #aa48322f
+# %% ../../nbs/api/clustering/corpus.ipynb #204bf327
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from ..arrays import Floats, Ints, unit_rows
-from .votes import Members, centroid_votes, neighbour_votes, whiten, word_votes
+from .votes import Members, centroid_votes, middle, neighbour_votes, whiten, word_votes
 
 # %% ../../nbs/api/clustering/corpus.ipynb #9acd6e5c
 BLOCK, GROUP = 512, 32
@@ -82,7 +82,7 @@ def cluster_votes(corpus: Corpus, members: Members) -> Floats:
         ]
     )
 
-# %% ../../nbs/api/clustering/corpus.ipynb #79c30842
+# %% ../../nbs/api/clustering/corpus.ipynb #85066c4d
 LABEL_WEIGHTS = np.array([10.0, 3.0, 8.0])  # usual weights, in the order of the votes
 BROAD_AXES = 3  # for each cluster
 LABEL_SHRINKAGE = 3.0  # labelled texts measure a covariance worse than all the texts do
@@ -90,10 +90,11 @@ LABEL_SHRINKAGE = 3.0  # labelled texts measure a covariance worse than all the 
 
 def label_votes(corpus: Corpus, members: Members) -> Floats:
     """Votes of the labelled texts, (3, n, k)."""
+    broad = corpus.smoothed[:, : BROAD_AXES * members.k]
     return np.stack(
         [
             centroid_votes(whiten(corpus.smoothed, members, LABEL_SHRINKAGE), members),
-            centroid_votes(unit_rows(corpus.smoothed[:, : BROAD_AXES * members.k]), members),
+            centroid_votes(unit_rows(broad - middle(broad, members)), members),
             centroid_votes(corpus.words, members),
         ]
     )
