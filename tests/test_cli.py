@@ -1,6 +1,7 @@
 """The command line, run in this process on word features, and a few times as a process of its own."""
 
 import csv
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -142,10 +143,16 @@ def test_wrong_usage_gets_one_line(capsys, command):
     assert len(capsys.readouterr().err.splitlines()) == 1
 
 
-def test_ctrl_c_while_writing_harms_nothing(monkeypatch, capsys):
-    def interrupt(*cells):
-        raise KeyboardInterrupt
+def ctrl_c(*ignored):
+    raise KeyboardInterrupt
 
+
+def terminate(*ignored):
+    signal.raise_signal(signal.SIGTERM)
+
+
+@pytest.mark.parametrize("interrupt", [ctrl_c, terminate])
+def test_stopping_while_writing_harms_nothing(monkeypatch, capsys, interrupt):
     main(["cluster", "in.csv", "-o", "out.csv", "--save", "model.textclust", *FAST])
     before = files()
     monkeypatch.setattr(TextClusterer, "assign", interrupt)
