@@ -249,6 +249,32 @@ def test_concurrent_writers_lose_nothing():
     assert cache.recall(keys) == {key: key * 100 for key in keys}
 
 
+def tuned(model, texts, y, seed=0):
+    from textclust.training.finetune import finetune
+
+    encoder = SentenceEncoder(model).fit(texts)
+    return encoder, finetune(encoder, texts, y, lambda views: np.eye(2)[np.arange(len(texts)) % 2], seed)
+
+
+@pytest.mark.parametrize(("family", "n_labels"), [("bert", 0), ("mpnet", 3)])
+def test_a_tuned_encoder_is_seeded_and_reloads_exactly(tmp_path, family, n_labels):
+    model, rows = tiny_model(tmp_path / "model", family), np.arange(500)
+    texts, y = [f"{TEXTS[row % 2]} {row}" for row in rows], np.where(rows < n_labels, rows % 2, -1)
+    frozen = SentenceEncoder(model).fit_transform(texts)
+    encoder, history = tuned(model, texts, y)
+    vectors = encoder.transform(texts)
+    assert np.isfinite([list(terms.values()) for terms in history]).all()
+    assert not np.array_equal(vectors, frozen)
+    assert np.array_equal(SentenceEncoder(model).set_state(encoder.get_state()).transform(texts), vectors)
+    assert np.array_equal(tuned(model, texts, y)[0].transform(texts), vectors)
+    assert np.array_equal(encoder.fit_transform(texts), frozen)
+
+
+def test_a_few_texts_leave_the_encoder_as_it_was(model):
+    encoder, history = tuned(model, TEXTS, np.array([0, 1, -1, -1, -1]))
+    assert history == [] and encoder.get_state()["tuned"] == []
+
+
 SUPPORT = ["card was declined", "reset my password", "parcel never arrived", "refund please", "app crashes"]
 
 

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['BATCH_TOKENS', 'Pooling', 'POOLINGS', 'Pieces', 'equal_length_batches', 'run_batches', 'pooling_mode']
 
-# %% ../../nbs/api/encoders/pieces.ipynb #d3c86b2c
+# %% ../../nbs/api/encoders/pieces.ipynb #3ba75460
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
 
@@ -57,14 +57,14 @@ class Pieces:
         full = [text for text, tokens in zip(texts, ids) if len(tokens) == self.length]
         return sum(len(tokens) > self.length for tokens in self.ids(full, self.length + 1))
 
-# %% ../../nbs/api/encoders/pieces.ipynb #7aa91b7b
+# %% ../../nbs/api/encoders/pieces.ipynb #5ff197c8
 BATCH_TOKENS = 384  # enough to keep the matrix products busy, and few enough to stay in a core's cache
 
 
-def equal_length_batches(ids: Sequence[list[int]]) -> list[list[int]]:
-    """The positions in `ids` of each batch's texts."""
+def equal_length_batches(texts: Sequence[Sized]) -> list[list[int]]:
+    """The positions of each batch's texts."""
     groups = defaultdict(list)
-    for row, tokens in enumerate(ids):
+    for row, tokens in enumerate(texts):
         groups[len(tokens)].append(row)
     sizes = {length: max(1, BATCH_TOKENS // length) for length in groups}
     return [
@@ -73,14 +73,14 @@ def equal_length_batches(ids: Sequence[list[int]]) -> list[list[int]]:
         for start in range(0, len(rows), sizes[length])
     ]
 
-# %% ../../nbs/api/encoders/pieces.ipynb #e2dd4edd
-def run_batches(function: Callable[..., Floats], ids: Sequence[list[int]]) -> Iterator[tuple[int, Floats]]:
-    """Apply `function` to batches of token ids. Yields each text's position and its row of the result."""
-    batches = equal_length_batches(ids)
+# %% ../../nbs/api/encoders/pieces.ipynb #6d860347
+def run_batches(function: Callable[..., Floats], texts: Sequence[Sized]) -> Iterator[tuple[int, Floats]]:
+    """Apply `function` to batches of token ids or vectors. Yields each text's position and result."""
+    batches = equal_length_batches(texts)
     asked = os.environ.get("OMP_NUM_THREADS", "")
     pool = ThreadPoolExecutor(int(asked) if asked.isdecimal() and int(asked) else joblib.cpu_count())
     try:
-        results = pool.map(lambda rows: function(np.array([ids[row] for row in rows], np.int64)), batches)
+        results = pool.map(lambda rows: function(np.array([texts[row] for row in rows])), batches)
         for rows, result in zip(batches, results):
             yield from zip(rows, result)
     finally:
