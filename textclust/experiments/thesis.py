@@ -36,7 +36,7 @@ def grid(**choices: Iterable[Any]) -> list[State]:
     """Every combination of the choices. The first changes most slowly."""
     return [dict(zip(choices, values)) for values in product(*choices.values())]
 
-# %% ../../nbs/api/experiments/thesis.ipynb #9d4f0929
+# %% ../../nbs/api/experiments/thesis.ipynb #9feb1016
 FIVE, THREE = range(5), range(3)
 TREC, OTHERS = ["trec"], ["stackoverflow", "agnews-sample"]
 
@@ -44,7 +44,7 @@ _ON_TREC = grid(dataset=TREC, seed=[0], model=MODELS, points=[800]) + grid(
     dataset=TREC, seed=FIVE[1:], model=MODELS
 )
 _NBOW = grid(dataset=TREC, seed=THREE, model=["nbow"])
-_SWEEPS = {
+_SWEEPS: dict[str, list[float]] = {
     "alpha": [0, 0.001, 0.1, 0.5],
     "margin": [0, 1, 10, 30],
     "share": [0.01, 0.03, 0.3],
