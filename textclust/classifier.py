@@ -18,7 +18,7 @@ from .features import Features
 from .fitting import fit_frozen
 from .inputs import distinct_labels, distinct_texts, name_array, read_labels, read_seed, read_texts
 
-# %% ../nbs/api/classifier.ipynb #3dede79d
+# %% ../nbs/api/classifier.ipynb #33958308
 class TextClassifier(TextEstimator):
     """Sort texts into the classes that it was shown.
 
@@ -43,7 +43,7 @@ class TextClassifier(TextEstimator):
         if not classes:
             raise ValueError("A classifier needs labels, and no text has one. TextClusterer works without.")
         distinct, rows = distinct_texts(texts)
-        winners = distinct_labels(codes, rows)
+        winners = distinct_labels(codes, rows, distinct)
         encoder = make_encoder(self.encoder, distinct, seed=seed).fit(distinct)
         if getattr(encoder, "needs_labels", False):
             from textclust.training.supervised import train_classifier

@@ -82,7 +82,7 @@ class Seen:
     assignments: pd.DataFrame
     seed: int
 
-# %% ../nbs/api/clusterer.ipynb #a24a1ba4
+# %% ../nbs/api/clusterer.ipynb #4ec182c3
 class TextClusterer(TextEstimator):
     """Semi-supervised clustering of short texts.
 
@@ -123,7 +123,7 @@ class TextClusterer(TextEstimator):
         classes, codes = read_labels(y, texts, self.unlabelled)
         distinct, rows = distinct_texts(texts)
         k = check_clusters(self.n_clusters, len(classes), len(distinct))
-        winners = distinct_labels(codes, rows)
+        winners = distinct_labels(codes, rows, distinct)
         fit = self._run(distinct, winners, k, seed)
 
         clusters = fit.head.scores(fit.blocks).argmax(axis=1)
@@ -172,10 +172,11 @@ class TextClusterer(TextEstimator):
     def suggest(self, n: int = 20) -> pd.DataFrame:
         """The `n` rows most worth labelling or checking next, best first, indexed by position."""
         seen = self._fitted_rows()
-        reasons = rows_to_review(seen.fit, seen.y, n, seen.seed)
+        chosen = rows_to_review(seen.fit, seen.y, n, seen.seed)
         first_rows = np.unique(seen.rows, return_index=True)[1][-len(seen.y) :]
-        chosen = seen.assignments.iloc[first_rows[list(reasons)]]
-        return chosen[["text", "cluster", "confidence"]].assign(reason=list(reasons.values()))
+        names = pd.Series(self.classes_[chosen.cluster], chosen.index, dtype=object)
+        chosen.insert(0, "text", [seen.texts[text] for text in chosen.index])
+        return chosen.assign(cluster=names).set_axis(first_rows[chosen.index])
 
     def quality(self) -> Quality | None:
         """Accuracy on held-out labels, beside a baseline. None if there are too few labels to tell."""

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CHARACTERS', 'CHUNK', 'WordsAndPairs', 'Words', 'fit_words', 'Features', 'fit_features']
 
-# %% ../nbs/api/features.ipynb #015f46e0
+# %% ../nbs/api/features.ipynb #22acdd60
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from .arrays import Floats, Ints, Vectors
+from .arrays import Floats, Ints, Vectors, squared_lengths
 from .clustering.space import Space, fit_space
 from .encoders.base import Encoder
 from .text.vocabulary import Vocabulary
@@ -29,7 +29,7 @@ class WordsAndPairs(Vocabulary):
         words = super().split(text[:MAX_CHARACTERS])
         return list(dict.fromkeys([*words, *map(" ".join, pairwise(["^", *words]))]))
 
-# %% ../nbs/api/features.ipynb #c33234fe
+# %% ../nbs/api/features.ipynb #65a3fb41
 @dataclass(frozen=True)
 class Words:
     """The terms that occur in at least two texts, commonest first, and how rare each is."""
@@ -41,7 +41,7 @@ class Words:
         """TF-IDF rows of length 1, (n, terms)."""
         rows = WordsAndPairs(words=self.terms).count(texts)
         rows.data *= self.rarity[rows.indices]
-        rows.data /= np.repeat(np.sqrt((rows * rows).sum(axis=1)), np.diff(rows.indptr))
+        rows.data /= np.repeat(np.sqrt(squared_lengths(rows)), np.diff(rows.indptr))
         return rows
 
 

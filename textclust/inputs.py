@@ -6,7 +6,7 @@
 __all__ = ['MAX_ROWS', 'MAX_CLUSTERS', 'EMPTY', 'column', 'is_blank', 'read_texts', 'distinct_texts', 'spread',
            'refuse_ambiguous', 'read_labels', 'distinct_labels', 'name_array', 'look_up', 'read_seed']
 
-# %% ../nbs/api/inputs.ipynb #05d57598
+# %% ../nbs/api/inputs.ipynb #92ce6bbb
 from collections.abc import Iterable, Mapping, Set
 from numbers import Integral
 from typing import Any
@@ -16,6 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .arrays import UNLABELLED, Ints
+from .display import shorten
 from .progress import log
 
 # %% ../nbs/api/inputs.ipynb #a98d294d
@@ -101,18 +102,19 @@ def read_labels(labels: Any, texts: list[str], unlabelled: Any = None) -> tuple[
     codes = {name: code for code, name in enumerate(classes)}
     return classes, np.array([codes.get(label, UNLABELLED) for label in given], dtype=np.int64)
 
-# %% ../nbs/api/inputs.ipynb #5ab35f75
-def distinct_labels(y: Ints, rows: Ints) -> Ints:
-    """One code for each distinct text, from the codes `y` of the rows."""
+# %% ../nbs/api/inputs.ipynb #e9ebaea2
+def distinct_labels(y: Ints, rows: Ints, texts: list[str]) -> Ints:
+    """One code for each of the distinct `texts`, from the codes `y` of the rows."""
     labelled = np.flatnonzero(y != UNLABELLED)
     votes = pd.DataFrame({"text": rows[labelled], "code": y[labelled]}).value_counts().reset_index()
     if len(disputed := votes.text[votes.text.duplicated()]):
-        places = ", ".join(map(str, labelled[np.isin(rows[labelled], disputed)][:8]))
+        example = shorten(texts[disputed.iloc[0]], 60)
         log.warning(
-            "Identical texts have conflicting labels (rows %s, counting from 0). The commonest was used.",
-            places,
+            'Identical texts have conflicting labels, and the commonest was used: "%s" (%d such in all).',
+            example,
+            disputed.nunique(),
         )
-    codes = np.full(rows.max(initial=EMPTY) + 1, UNLABELLED)
+    codes = np.full(len(texts), UNLABELLED)
     winners = votes.drop_duplicates("text")
     codes[winners.text] = winners.code
     return codes
@@ -128,9 +130,9 @@ def look_up(names: NDArray[Any], codes: Ints) -> NDArray[Any]:
     """The name of each code, and None for `EMPTY`."""
     return spread(names.astype(object), codes, None) if np.any(codes == EMPTY) else names[codes]
 
-# %% ../nbs/api/inputs.ipynb #011898dc
+# %% ../nbs/api/inputs.ipynb #241d214c
 def read_seed(random_state: Any) -> int:
-    """A seed from scikit-learn's `random_state`. None draws a fresh one, without touching any global state."""
+    """A seed from scikit-learn's `random_state`. None draws a fresh one, from no global state."""
     if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
         return int(random_state)
     if random_state is None or isinstance(random_state, np.random.RandomState | np.random.Generator):

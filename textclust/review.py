@@ -6,8 +6,9 @@
 __all__ = ['DOUBT', 'POOL', 'BASE_DOUBT', 'POWER', 'UNSURE', 'suspects', 'most_covering', 'worth_labelling', 'typical_of_new',
            'rows_to_review']
 
-# %% ../nbs/api/review.ipynb #8e416b00
+# %% ../nbs/api/review.ipynb #76099f53
 import numpy as np
+import pandas as pd
 
 from .arrays import UNLABELLED, Floats, Ints, unit_rows
 from .clustering.pooling import softmax
@@ -66,24 +67,29 @@ def typical_of_new(vectors: Floats, clusters: Ints, y: Ints) -> list[int]:
             found.append(int(rows[np.argmax(units @ units.sum(axis=0))]))
     return found
 
-# %% ../nbs/api/review.ipynb #9e14b4e4
+# %% ../nbs/api/review.ipynb #2ad9d5ee
 UNSURE = 0.8
 
 
-def rows_to_review(fit: Fit, y: Ints, n: int, seed: int) -> dict[int, str]:
-    """Up to `n` texts, best first, each with the reason."""
+def rows_to_review(fit: Fit, y: Ints, n: int, seed: int) -> pd.DataFrame:
+    """Up to `n` texts, best first, with a cluster, a confidence and a reason.
+
+    A text whose label looks wrong has the answer of the rehearsal that did not see that label.
+    """
     if not isinstance(n, int | np.integer) or n < 0:
         raise ValueError(f"The number of rows to suggest must be a whole number from 0 up, but got {n!r}.")
-    scores, vectors = fit.head.scores(fit.blocks), fit.blocks[0]
-    confidence = softmax(scores).max(axis=1)
-    doubtful = fit.tested[suspects(fit.held_out, y[fit.tested], y.max() + 1)].tolist()
-    reasons = dict.fromkeys(doubtful[: (n + 2) // 4], "label looks wrong")
-    typical = typical_of_new(vectors, scores.argmax(axis=1), y)[: (n + 1) // 2]
-    reasons |= dict.fromkeys(typical, "typical of a new cluster")
+    p, vectors = softmax(fit.head.scores(fit.blocks)), fit.blocks[0]
+    p[fit.tested] = fit.held_out
+    clusters, confidence = p.argmax(axis=1), p.max(axis=1).astype(float)
+    room = max((n + 2) // 4, n - np.sum(y == UNLABELLED))
+    doubtful = fit.tested[suspects(fit.held_out, y[fit.tested], y.max() + 1)][:room]
+    typical = typical_of_new(vectors, clusters, y)[: (n + 1) // 2]
     asked = y.copy()
-    asked[typical] = 0
-    for row in worth_labelling(vectors, confidence, asked, n - len(reasons), seed).tolist():
-        reasons[row] = "uncertain" if confidence[row] < UNSURE else "far from any label"
-    return reasons | dict.fromkeys(
-        doubtful[: sum(row in reasons for row in doubtful) + n - len(reasons)], "label looks wrong"
-    )
+    asked[typical] = clusters[typical]
+    others = worth_labelling(vectors, confidence, asked, n - len(doubtful) - len(typical), seed)
+    reasons = ["label looks wrong"] * len(doubtful) + ["typical of a new cluster"] * len(typical)
+    reasons += ["uncertain" if sure < UNSURE else "far from any label" for sure in confidence[others]]
+    rows = np.array([*doubtful, *typical, *others], dtype=np.int64)
+    return pd.DataFrame({"cluster": clusters[rows], "confidence": confidence[rows], "reason": reasons}, rows)[
+        :n
+    ]

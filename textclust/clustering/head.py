@@ -5,21 +5,20 @@
 # %% auto #0
 __all__ = ['PENALTIES', 'MAX_WEIGHTS', 'STEPS', 'OUTLIER_SHARE', 'Head', 'centroid_head', 'fit_head', 'Fence', 'fit_fence']
 
-# %% ../../nbs/api/clustering/head.ipynb #e39bd127
+# %% ../../nbs/api/clustering/head.ipynb #ff73eb31
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.optimize import minimize
 
-from ..arrays import Floats, Ints, Vectors, one_hot, unit_rows
+from ..arrays import Bools, Floats, Ints, Vectors, unit_rows
 from .pooling import softmax
 from .votes import Members, centroid_votes
 
-# %% ../../nbs/api/clustering/head.ipynb #8a0d7664
+# %% ../../nbs/api/clustering/head.ipynb #60d47e6e
 @dataclass(frozen=True)
 class Head:
-    """Weights of shape (features, k) for each block, and a bias (k,). A block's later columns may go unread."""
+    """Weights (features, k) for each block, whose later columns may go unread, and a bias (k,)."""
 
     weights: list[Floats]
     bias: Floats
@@ -34,10 +33,10 @@ def centroid_head(centroids: Floats, sharpness: float = 1.0) -> Head:
     """The head whose scores are `sharpness` times the negative squared distances to `centroids`."""
     return Head([2 * sharpness * centroids.T], -sharpness * np.sum(centroids**2, axis=1))
 
-# %% ../../nbs/api/clustering/head.ipynb #dcc2a2b3
-PENALTIES = 0.01, 0.1  # on squared weights: words are many and rare, and would learn the texts by heart
-MAX_WEIGHTS = 1_500_000  # for one block; with many clusters only the commonest words are read
-STEPS = 50
+# %% ../../nbs/api/clustering/head.ipynb #d2ea6d7a
+PENALTIES = 0.04, 0.15  # on squared weights: words are many and rare, and would learn the texts by heart
+MAX_WEIGHTS = 750_000  # for one block; with many clusters only the commonest words are read
+STEPS = 35
 
 
 def fit_head(blocks: list[Vectors], targets: Floats) -> Head:
@@ -47,7 +46,7 @@ def fit_head(blocks: list[Vectors], targets: Floats) -> Head:
     widths = [block.shape[1] for block in blocks]
     penalty = np.repeat([*PENALTIES[: len(blocks)], PENALTIES[0]], [*widths, 1])[:, None]
     # Measuring each weight in units of its feature's spread lets L-BFGS finish in tens of steps.
-    energy = np.concatenate([*((block * block).sum(axis=0) for block in blocks), [n]])[:, None]
+    energy = np.concatenate([*((block**2).sum(axis=0) for block in blocks), [n]])[:, None]
     unit = (0.2 * energy / k + penalty).astype(np.float32) ** -0.5
     penalty = penalty.astype(np.float32)
 
@@ -67,7 +66,7 @@ def fit_head(blocks: list[Vectors], targets: Floats) -> Head:
     best = minimize(loss, np.zeros(len(unit) * k), jac=True, method="L-BFGS-B", options=options).x
     return unpack(unit * best.reshape(-1, k).astype(np.float32))
 
-# %% ../../nbs/api/clustering/head.ipynb #78508b43
+# %% ../../nbs/api/clustering/head.ipynb #2bfa2bfb
 OUTLIER_SHARE = 0.05  # of ordinary new texts, the price of catching most strangers
 
 
@@ -78,7 +77,7 @@ class Fence:
     directions: Floats
     least: float
 
-    def excludes(self, vectors: Floats, clusters: Ints) -> np.ndarray:
+    def excludes(self, vectors: Floats, clusters: Ints) -> Bools:
         """Which texts are outliers of the clusters that they were given."""
         return np.sum(vectors * self.directions[clusters], axis=1) < self.least
 

@@ -5,25 +5,25 @@
 # %% auto #0
 __all__ = ['STRANGE', 'FAIR_SHARE', 'CHANCE', 'familiarity', 'something_missing', 'split_level', 'label_shortage', 'new_clusters']
 
-# %% ../../nbs/api/clustering/novelty.ipynb #5e8a1ce4
+# %% ../../nbs/api/clustering/novelty.ipynb #ae0c6686
 import numpy as np
 from scipy.special import bdtr
 
-from ..arrays import UNLABELLED, Floats, Ints, unit_rows
+from ..arrays import UNLABELLED, Floats, Ints
 from .corpus import Corpus
 from .matching import match
 from .merging import Level
-from .votes import Members, centroid_votes, middle
+from .votes import Members, around_middle, centroid_votes
 
-# %% ../../nbs/api/clustering/novelty.ipynb #34d8a6dd
+# %% ../../nbs/api/clustering/novelty.ipynb #a98b3b57
 def familiarity(corpus: Corpus, y: Ints) -> tuple[Ints, Floats]:
     """Each text's nearest class, and its rank from 0 to 1 by that nearness."""
     members = Members.of(y, y.max() + 1)
-    votes = centroid_votes(unit_rows(corpus.smoothed - middle(corpus.smoothed, members)), members)
+    votes = centroid_votes(around_middle(corpus.smoothed, members), members)
     return votes.argmax(axis=1), (votes.max(axis=1).argsort(kind="stable").argsort() + 0.5) / len(y)
 
 
-STRANGE = 2.0  # standard errors; by chance, once in forty collections
+STRANGE = 2.3  # standard errors; by chance, once in a hundred collections
 
 
 def something_missing(corpus: Corpus, y: Ints) -> bool:
@@ -50,9 +50,9 @@ def label_shortage(level: Level, known: Ints, spare: Ints) -> tuple[Floats, Floa
     both, share = labels[spare] + labels[nearest], sizes[spare] / (sizes[spare] + sizes[nearest])
     return labels[spare] / (both * share), bdtr(labels[spare], both, share)
 
-# %% ../../nbs/api/clustering/novelty.ipynb #eced3b6a
+# %% ../../nbs/api/clustering/novelty.ipynb #5e5feac0
 FAIR_SHARE = 0.5
-CHANCE = 0.02  # of inventing any cluster by the second test
+CHANCE = 0.005  # for all spare clusters together; strict, because the labels helped to shape them
 
 
 def new_clusters(corpus: Corpus, y: Ints, level: Level) -> Ints:

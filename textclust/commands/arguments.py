@@ -122,8 +122,16 @@ def add_example(parser: ArgumentParser) -> None:
         "output", type=Path, nargs="?", default="support.csv", metavar="OUT", help="default: %(default)s"
     )
 
-# %% ../../nbs/api/commands/arguments.ipynb #9ebd91fc
-BENCHMARKS = {"training": "training_speed", "quality": "quality", "speed": "speed"}  # modules of experiments
+# %% ../../nbs/api/commands/arguments.ipynb #cfcc655a
+BENCHMARKS = {  # each name, and its module in `experiments`
+    "quality": "scoreboard",
+    "robustness": "robustness",
+    "intents": "intents",
+    "labelling": "labelling",
+    "ablation": "ablation",
+    "speed": "speed",
+    "training": "training_speed",
+}
 
 
 def add_runs(parser: ArgumentParser) -> None:

@@ -41,7 +41,7 @@ def learned(part: Any) -> State:
     names = (name for name in dir(part) if name.endswith("_") and not name.startswith("_"))
     return {name: value for name in names if is_plain(value := getattr(part, name, None))}
 
-# %% ../../nbs/api/encoders/custom.ipynb #cf760420
+# %% ../../nbs/api/encoders/custom.ipynb #caeb5fdf
 class TransformerEncoder(Encoder):
     """An object with `fit(texts)` and `transform(texts)`, as an encoder."""
 
@@ -65,7 +65,7 @@ class TransformerEncoder(Encoder):
         if vectors.ndim != 2 or vectors.shape[0] != len(texts) or not finite:
             raise ValueError(
                 f"{type(self.transformer).__name__} must give one row of finite numbers for each text, "
-                f"but gave shape {vectors.shape} for {len(texts)} texts{'' if finite else ', with NaN or inf'}."
+                f"but gave shape {vectors.shape} for {len(texts)} texts{'' if finite else ', with NaN'}."
             )
         return vectors
 
