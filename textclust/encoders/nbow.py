@@ -11,7 +11,7 @@ import numpy as np
 from ..backend import Tensor, keras, tf
 from .network import DropoutDense, NetworkEncoder, WordVectors, is_word
 
-# %% ../../nbs/api/encoders/nbow.ipynb #c4bb15db
+# %% ../../nbs/api/encoders/nbow.ipynb #07e8521c
 class NBOWNetwork(keras.Model):
     """Token ids (texts, width) to latent vectors (texts, latent)."""
 
@@ -23,8 +23,9 @@ class NBOWNetwork(keras.Model):
     def call(self, ids: Tensor, training: bool = False) -> Tensor:
         vectors, rows = self.words(ids)
         lengths = tf.reduce_sum(is_word(ids), axis=1, keepdims=True)
-        mean = tf.reduce_sum(tf.gather(vectors, rows), axis=1) / tf.maximum(lengths, 1)
-        return self.latent(mean, training=training)
+        text_of_token = tf.range(tf.size(ids)) // tf.shape(ids)[1]
+        sums = tf.sparse.segment_sum(vectors, tf.reshape(rows, [-1]), text_of_token)
+        return self.latent(sums / tf.maximum(lengths, 1), training=training)
 
 # %% ../../nbs/api/encoders/nbow.ipynb #e37d4f7e
 class NBOW(NetworkEncoder):

@@ -6,7 +6,7 @@
 __all__ = ['WORD_VECTOR_RANGE', 'ENCODING_BATCH', 'DEFAULT_WIDTH', 'WordVectors', 'is_word', 'DropoutDense', 'NetworkEncoder',
            'KerasEncoder']
 
-# %% ../../nbs/api/encoders/network.ipynb #01b24423
+# %% ../../nbs/api/encoders/network.ipynb #4db36b72
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, Self
@@ -18,7 +18,7 @@ from ..backend import Tensor, compile_for, draw_seed, glorot, keras, tf
 from .base import Encoder
 from ..progress import log, progress
 from ..text.batches import Sequences, similar_batches
-from ..text.vocabulary import FIRST_WORD, PADDING, Vocabulary
+from ..text.vocabulary import FIRST_WORD, PADDING, UNKNOWN, Vocabulary
 
 # %% ../../nbs/api/encoders/network.ipynb #fe9a4be7
 WORD_VECTOR_RANGE = 0.25  # as in Kim (2014); Keras's 0.05 lets a network memorise few labels too quickly
@@ -140,7 +140,7 @@ class NetworkEncoder(Encoder):
         if state["learned"]:
             self.set_state(state["learned"])
 
-# %% ../../nbs/api/encoders/network.ipynb #8160db71
+# %% ../../nbs/api/encoders/network.ipynb #0991e791
 class _Borrowed(keras.Model):
     def __init__(self, model: keras.Model, width: int, rng: np.random.Generator) -> None:
         super().__init__(name="borrowed")
@@ -161,10 +161,6 @@ class _Borrowed(keras.Model):
         latent, updates, penalties = self.run(
             self.learned, self.updated, ids, training=training, return_losses=True
         )
-        if len(latent.shape) != 2:
-            raise ValueError(
-                f"The Keras model must give one vector a text, not {latent.shape}. Add a pooling layer."
-            )
         if training:
             for variable, update in zip(self.updated, updates):
                 variable.assign(update)
@@ -172,7 +168,7 @@ class _Borrowed(keras.Model):
                 self.add_loss(penalty)
         return latent
 
-# %% ../../nbs/api/encoders/network.ipynb #06442a84
+# %% ../../nbs/api/encoders/network.ipynb #b10419e8
 DEFAULT_WIDTH = 64  # tokens, for a model whose input leaves the width open
 
 
@@ -207,7 +203,13 @@ class KerasEncoder(NetworkEncoder):
         return getattr(self.model, "input_shape", (None, None))[1] or DEFAULT_WIDTH
 
     def build(self, n_ids: int, rng: np.random.Generator) -> keras.Model:
-        return _Borrowed(self.model, self.max_tokens, rng)
+        network = _Borrowed(self.model, self.max_tokens, rng)
+        shape = network(np.full((1, self.max_tokens), UNKNOWN, np.int32)).shape
+        if len(shape) != 2:
+            raise ValueError(
+                f"The Keras model gives {shape[1:]} for a text, not one vector. Add a pooling layer."
+            )
+        return network
 
     def sequences(self, texts: Sequence[str]) -> Sequences:
         return replace(super().sequences(texts), width=self.max_tokens)

@@ -10,16 +10,22 @@ from collections.abc import Sequence
 
 from ..backend import Tensor, tf
 
-# %% ../../nbs/api/training/adam.ipynb #1f8cb43f
+# %% ../../nbs/api/training/adam.ipynb #e6d67c5a
 LEARNING_RATE = 1e-3  # Table 5.1 of the thesis
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7  # Keras's defaults
 
 
 class Adam:
-    """Adam over TensorFlow variables. A sparse gradient updates only its own rows."""
+    """Adam. A sparse gradient updates only its own rows, at `word_rate` if that is given."""
 
-    def __init__(self, variables: Sequence[Tensor], learning_rate: float = LEARNING_RATE) -> None:
+    def __init__(
+        self,
+        variables: Sequence[Tensor],
+        learning_rate: float = LEARNING_RATE,
+        word_rate: float | None = None,
+    ) -> None:
         self.learning_rate = learning_rate
+        self.word_rate = word_rate or learning_rate
         self.steps = tf.Variable(0.0)
         self.slots = [(w, tf.Variable(tf.zeros(w.shape)), tf.Variable(tf.zeros(w.shape))) for w in variables]
 
@@ -29,7 +35,7 @@ class Adam:
         decay_1, decay_2 = BETA_1**t, BETA_2**t
         for (w, m, v), gradient in zip(self.slots, gradients, strict=True):
             if isinstance(gradient, tf.IndexedSlices):
-                _update_rows(w, m, v, gradient, self.learning_rate * tf.sqrt(1 - decay_2) / (1 - decay_1))
+                _update_rows(w, m, v, gradient, self.word_rate * tf.sqrt(1 - decay_2) / (1 - decay_1))
             else:
                 tf.raw_ops.ResourceApplyAdam(
                     var=w.handle, m=m.handle, v=v.handle, grad=gradient, lr=self.learning_rate,
@@ -39,9 +45,13 @@ class Adam:
 
 def _update_rows(w: Tensor, m: Tensor, v: Tensor, gradient: tf.IndexedSlices, rate: Tensor) -> None:
     rows, copies = tf.unique(gradient.indices)
-    g = tf.math.unsorted_segment_sum(gradient.values, copies, tf.size(rows))
+    g = tf.cond(
+        tf.size(rows) < tf.size(copies),
+        lambda: tf.math.unsorted_segment_sum(gradient.values, copies, tf.size(rows)),
+        lambda: gradient.values,
+    )
     new_m = BETA_1 * tf.gather(m, rows) + (1 - BETA_1) * g
     new_v = BETA_2 * tf.gather(v, rows) + (1 - BETA_2) * tf.square(g)
-    m.scatter_update(tf.IndexedSlices(new_m, rows))
-    v.scatter_update(tf.IndexedSlices(new_v, rows))
-    w.scatter_sub(tf.IndexedSlices(rate * new_m / (tf.sqrt(new_v) + EPSILON), rows))
+    new_w = tf.gather(w, rows) - rate * new_m / (tf.sqrt(new_v) + EPSILON)
+    for variable, new in (m, new_m), (v, new_v), (w, new_w):
+        variable.scatter_update(tf.IndexedSlices(new, rows))

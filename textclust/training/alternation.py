@@ -26,7 +26,7 @@ def assign(latent: Floats, centroids: Floats, y: Ints) -> tuple[Ints, Ints]:
     order = classes_first(match(clusters, y, len(centroids), int(y.max()) + 1), len(centroids))
     return order, np.argsort(order)[clusters]
 
-# %% ../../nbs/api/training/alternation.ipynb #41ff88ec
+# %% ../../nbs/api/training/alternation.ipynb #cc7bd004
 @dataclass(frozen=True)
 class Settings:
     """How to run the loop. With no `batch_size`, each epoch is one step on all the texts."""
@@ -35,6 +35,7 @@ class Settings:
     margin: float
     epochs: int
     batch_size: int | None
+    word_rate: float | None = None
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def reason_to_stop(history: History, epochs: int) -> str:
         return f"no text changed cluster in {PATIENCE} epochs"
     return f"reached the limit of {epochs} epochs" if len(history) >= epochs else ""
 
-# %% ../../nbs/api/training/alternation.ipynb #0ed66863
+# %% ../../nbs/api/training/alternation.ipynb #dfbb8e6f
 def alternate(
     encoder: NetworkEncoder,
     sequences: Sequences,
@@ -74,7 +75,9 @@ def alternate(
     def loss(latent: Tensor, clusters: Tensor, goals: Tensor) -> dict[str, Tensor]:
         return objective(latent, held, clusters, goals, alpha, margin)
 
-    trainer = Trainer(encoder.network_, loss, full_batch=settings.batch_size is None)
+    trainer = Trainer(
+        encoder.network_, loss, full_batch=settings.batch_size is None, word_rate=settings.word_rate
+    )
     order, clusters = assign(latent, centroids, y)
     history: History = []
     while True:

@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['Loss', 'History', 'GradientSum', 'Trainer']
 
-# %% ../../nbs/api/training/step.ipynb #04956f58
-from collections import defaultdict
+# %% ../../nbs/api/training/step.ipynb #4d0071be
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -42,7 +41,7 @@ class GradientSum:
             total.assign(tf.zeros(total.shape))
         return gradients
 
-# %% ../../nbs/api/training/step.ipynb #15b8021f
+# %% ../../nbs/api/training/step.ipynb #bc5815f7
 class Trainer:
     """Lowers `loss` by training `network`, and `head` if the loss runs through a layer of its own."""
 
@@ -53,12 +52,13 @@ class Trainer:
         head: keras.Layer | None = None,
         full_batch: bool = False,
         learning_rate: float = LEARNING_RATE,
+        word_rate: float | None = None,
     ) -> None:
         self.network, self.loss = network, loss
         self.variables = [
             v.value for v in network.trainable_variables + (head.trainable_variables if head else [])
         ]
-        self.adam = Adam(self.variables, learning_rate)
+        self.adam = Adam(self.variables, learning_rate, word_rate)
         self.gathered = GradientSum(self.variables) if full_batch else None
         self._compiled: Any = None
 
@@ -78,12 +78,12 @@ class Trainer:
         self, sequences: Sequences, targets: Sequence[NDArray[Any]], batch_size: int, rng: np.random.Generator
     ) -> dict[str, float]:
         """Learn from every text once, and return the mean of each loss term."""
-        means: dict[str, float] = defaultdict(float)
-        for rows in similar_batches(sequences.lengths, batch_size, rng):
+        batches, terms = similar_batches(sequences.lengths, batch_size, rng), []
+        for rows in batches:
             batch = [sequences.pad(rows), *(target[rows] for target in targets)]
             self._compiled = self._compiled or compile_for(self.step, *batch)
-            for name, term in self._compiled(*map(tf.constant, batch)).items():
-                means[name] += float(term) * len(rows) / len(sequences)
+            terms.append(self._compiled(*map(tf.constant, batch)))
         if self.gathered:
             self.adam.apply(self.gathered.pop())
-        return dict(means)
+        sizes = list(map(len, batches))
+        return {name: float(np.average([float(t[name]) for t in terms], weights=sizes)) for name in terms[0]}

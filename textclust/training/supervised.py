@@ -22,12 +22,12 @@ def cross_entropy(scores: Tensor, y: Tensor) -> Tensor:
     """The mean of Eq. 5.2, from scores (texts, classes) and class codes (texts,)."""
     return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(y, scores))
 
-# %% ../../nbs/api/training/supervised.ipynb #067ea61c
+# %% ../../nbs/api/training/supervised.ipynb #ef345523
 OUTPUT_DROPOUT = 0.5  # Table 5.1 of the thesis
 
 
 def classifier_trainer(
-    encoder: NetworkEncoder, n_classes: int, rng: np.random.Generator
+    encoder: NetworkEncoder, n_classes: int, rng: np.random.Generator, word_rate: float | None = None
 ) -> tuple[Trainer, DropoutDense]:
     """A trainer whose one target is the class code, and the output layer that it trains with the network."""
     head = DropoutDense(encoder.n_latent, n_classes, None, getattr(encoder, "dropout", OUTPUT_DROPOUT), rng)
@@ -35,7 +35,7 @@ def classifier_trainer(
     def loss(latent: Tensor, y: Tensor) -> dict[str, Tensor]:
         return {"loss": cross_entropy(head(latent, training=True), y)}
 
-    return Trainer(encoder.network_, loss, head), head
+    return Trainer(encoder.network_, loss, head, word_rate=word_rate), head
 
 # %% ../../nbs/api/training/supervised.ipynb #5b3845b4
 def labelled_rows(encoder: NetworkEncoder, y: Ints) -> Ints:
