@@ -38,10 +38,10 @@ def most_covering(similar: Floats, covered: Floats, doubt: Floats, n: int) -> li
         covered, gains[best] = np.maximum(covered, similar[best]), -np.inf
     return chosen
 
-# %% ../nbs/api/review.ipynb #215c2def
+# %% ../nbs/api/review.ipynb #444ec03e
 POOL = 3000  # unlabelled texts that are compared with each other
-BASE_DOUBT = 0.1  # even a sure text may belong to a class that nobody has named
-POWER = 2
+BASE_DOUBT = 1.0  # even a sure text may belong to a class that nobody has named
+POWER = 2  # of the cosines: a label says little about texts that are only somewhat like its own
 
 
 def worth_labelling(vectors: Floats, confidence: Floats, y: Ints, n: int, seed: int) -> Ints:
