@@ -1,0 +1,130 @@
+"""Edge cases of the estimators, and properties of guided clustering."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import accuracy_score
+from sklearn.model_selection import cross_val_score
+
+from textclust import TextClassifier, TextClusterer, fitting, inputs
+from textclust.clustering.corpus import nearest, toy_corpus
+from textclust.clustering.guided import guide
+from textclust.clustering.votes import Members, centroid_votes
+from textclust.evaluation.metrics import matched_accuracy
+from textclust.example import load_example
+from textclust.experiments.datasets import is_cached
+from textclust.experiments.scoreboard import measure
+
+EXAMPLE = load_example()
+SIX = ["good film", "good plot", "bad film", "bad plot", "good cast", "bad cast"]
+seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
+
+
+@pytest.mark.parametrize("labels", [[1, 1, -1, -1, 1, -1], [1, None, -1, -1, -1, -1]])
+def test_minus_one_can_be_ambiguous(labels):
+    with pytest.raises(ValueError, match="unlabelled=-1.*unlabelled=None"):
+        TextClusterer(encoder="tfidf").fit(SIX, labels)
+    assert list(TextClusterer(1, "tfidf", unlabelled=-1).fit(SIX, labels).classes_) == [1]
+    assert list(TextClusterer(2, "tfidf", unlabelled=None).fit(SIX, labels).classes_) == [-1, 1]
+
+
+def test_minus_one_beside_blanks_is_a_class_and_can_be_scored():
+    model = TextClusterer(2, "tfidf").fit(SIX, [1, 1, -1, -1, np.nan, ""])
+    assert model.score(SIX, [1, 1, -1, -1, 1, -1]) == 1
+    assert accuracy_score([1, 1, -1, -1, 1, -1], model.labels_) == 1
+
+
+def test_the_classifier_is_one_for_scikit_learn():
+    scores = cross_val_score(TextClassifier("tfidf"), EXAMPLE.text, EXAMPLE.truth, cv=2, scoring="f1_macro")
+    assert scores.min() > 0.3
+
+
+@pytest.mark.parametrize(
+    ("options", "texts", "labels", "message"),
+    [
+        ({}, SIX, ["a"], "6 texts but 1 labels"),
+        ({}, ["", None], None, "every one is empty"),
+        ({}, pd.DataFrame({"a": SIX, "b": SIX}), None, "one column"),
+        ({"n_clusters": 2.5}, SIX, None, "whole number"),
+        ({"effort": "huge"}, SIX, None, "'default' or 'best'"),
+        ({"effort": "best"}, SIX, None, "pretrained"),
+        ({"loop": "thesis"}, SIX, None, "trains a network"),
+        ({"encoder": "tfdif"}, SIX, None, "tfidf"),
+        ({}, list(map(str, range(2001))), list(range(2001)), "limit is 2,000"),
+        ({}, range(inputs.MAX_ROWS + 1), None, "Fit on a sample"),
+    ],
+)
+def test_bad_requests_name_a_remedy(options, texts, labels, message):
+    with pytest.raises(ValueError, match=message):
+        TextClusterer(**{"encoder": "tfidf"} | options).fit(texts, labels)
+
+
+def test_texts_beyond_the_sample_keep_their_places(monkeypatch):
+    monkeypatch.setattr(fitting, "SAMPLE", 200)
+    model = TextClusterer(12, "tfidf").fit(EXAMPLE.text, EXAMPLE.label)
+    assert list(model.labels_) == list(model.predict(EXAMPLE.text))
+    assert model.score(EXAMPLE.text, EXAMPLE.label) > 0.9 and model.quality().n_labels == 60
+
+
+def test_the_display_shows_markup_as_text():
+    model = TextClusterer(2, "tfidf").fit(SIX, ["<script>", None, "<b>", None, None, None])
+    assert "<script>" not in model._repr_mimebundle_()["text/html"]
+
+
+cells = st.one_of(
+    st.none(), st.integers(0, 3), st.lists(st.sampled_from("a b c d ? 猫".split())).map(" ".join)
+)
+
+
+@seeded
+@given(st.lists(st.tuples(cells, st.sampled_from([None, None, "x", "y", 7])), max_size=30), st.integers(0, 6))
+def test_any_small_table_gets_a_coherent_answer(rows, k):
+    texts, labels = ["a b", *(text for text, _ in rows)], [None, *(label for _, label in rows)]
+    try:
+        model = TextClusterer(k or "auto", "tfidf").fit(texts, labels)
+    except ValueError as error:
+        assert "Cannot make" in str(error)
+        return
+    assert len(model.classes_) == (k or len(model.classes_)) == len(set(model.classes_))
+    assert list(model.labels_) == list(model.predict(texts))
+    assert np.allclose(model.predict_proba(texts).sum(axis=1), [text not in (None, "") for text in texts])
+    assert model.suggest(5).index.is_unique
+
+
+@seeded
+@given(st.integers(2, 40), st.integers(1, 4), st.integers(0, 99))
+def test_a_vote_is_what_it_would_be_without_the_text(n, k, seed):
+    rng = np.random.default_rng(seed)
+    vectors, members = rng.normal(size=(n, 5)), Members(rng.integers(k, size=n), rng.uniform(0.5, 1, n), k)
+    without = Members(members.cluster, np.r_[0, members.weight[1:]], k)
+    assert np.allclose(centroid_votes(vectors, members)[0], centroid_votes(vectors, without)[0])
+
+
+@seeded
+@given(st.integers(2, 700), st.integers(1, 12))
+def test_the_neighbours_are_the_nearest(n, m):
+    vectors, m = np.random.default_rng(n).normal(size=(n, 4)), min(m, n - 1)
+    similar = vectors @ vectors.T - np.diag(np.full(n, np.inf))
+    assert (np.sort(nearest(vectors, m)) == np.sort(np.argsort(-similar)[:, :m])).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_unequal_classes_with_equal_labels_and_a_wrong_one(seed):
+    corpus, truth = toy_corpus([600, 100, 40, 20], seed)
+    y = np.where(np.arange(len(truth)) - np.searchsorted(truth, truth) < 8, truth, -1)
+    y[50] = 1
+    clusters = guide(corpus, y, None, seed).probabilities.argmax(axis=1)
+    assert np.mean(clusters == truth) > 0.95
+
+
+def test_the_example_yields_its_missing_topics():
+    model = TextClusterer().fit(EXAMPLE.text, EXAMPLE.label)
+    assert 10 <= len(model.classes_) <= 14 and matched_accuracy(EXAMPLE.truth, model.labels_) > 0.65
+
+
+@pytest.mark.skipif(not is_cached("tweet"), reason="TEXTCLUST_DATA does not hold the data sets")
+@pytest.mark.parametrize(("job", "least"), [("few", 95), ("discover", 75), ("none", 75)])
+def test_very_unequal_real_classes(job, least):
+    assert measure("tweet", job, seed=100, quick=False)["score"] > least

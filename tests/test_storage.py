@@ -1,0 +1,80 @@
+"""Model files: old ones keep opening, and bad ones are refused."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from textclust import TextClusterer, load
+
+FORMAT_1 = Path(__file__).with_name("format-1.textclust")
+TEXTS = ["my card is lost", "the parcel is late", "forgot my password"]
+
+
+def rewritten(path, change):
+    """A copy of the fixture in which `change(name, data)` gives each member's bytes."""
+    with zipfile.ZipFile(FORMAT_1) as source, zipfile.ZipFile(path, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, change(name, source.read(name)))
+    return path
+
+
+def with_json(path, edit):
+    def change(name, data):
+        if name != "model.json":
+            return data
+        edit(document := json.loads(data))
+        return json.dumps(document)
+
+    return rewritten(path, change)
+
+
+def test_format_1_opens_whole():
+    model = load(FORMAT_1)
+    assert list(model.predict(TEXTS)) == ["007", 30, model.classes_[2]]
+    assert model.predict_proba(TEXTS).max(axis=1) == pytest.approx([0.9624, 0.9812, 0.9049], abs=1e-3)
+    assert model.describe().kind.tolist() == ["known", "known", "new"]
+    assert (model.n_clusters, model.encoder, len(model.labels_)) == (3, "tfidf", 12)
+
+
+def test_a_loaded_model_says_what_it_lacks():
+    with pytest.raises(AttributeError, match="Fit it again"):
+        load(FORMAT_1).suggest()
+
+
+def test_a_newer_format_asks_for_an_upgrade(tmp_path):
+    with pytest.raises(ValueError, match="format 99.*Upgrade"):
+        load(with_json(tmp_path / "new", lambda document: document.update(format=99)))
+
+
+def test_a_file_cannot_name_code(tmp_path):
+    with pytest.raises(ValueError, match="needs the encoder"):
+        load(with_json(tmp_path / "odd", lambda d: d["state"]["features"].update(encoder="json:loads")))
+
+
+def test_pickled_arrays_are_refused(tmp_path):
+    np.save(pickled := io.BytesIO(), np.array([{}]), allow_pickle=True)
+    with pytest.raises(ValueError, match="damaged"):
+        load(rewritten(tmp_path / "odd", lambda name, data: pickled.getvalue() if name == "0.npy" else data))
+
+
+def test_damage_is_refused_or_harmless(tmp_path):
+    whole, expected, refused = FORMAT_1.read_bytes(), load(FORMAT_1).predict_proba(TEXTS), 0
+    for place in range(0, len(whole), 23):
+        for data in (whole[:place], whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :]):
+            (path := tmp_path / "hurt").write_bytes(data)
+            try:
+                assert (load(path).predict_proba(TEXTS) == expected).all()
+            except ValueError as error:
+                refused += "damaged" in str(error)
+    assert refused > len(whole) // 23
+
+
+def test_a_failed_save_keeps_the_old_file(tmp_path):
+    (path := tmp_path / "model").write_text("old")
+    with pytest.raises(TypeError, match="Cannot save"):
+        TextClusterer(1, "tfidf").fit(TEXTS, [1j, None, None]).save(path)
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
