@@ -7,7 +7,7 @@ __all__ = ['TOKEN_BUDGET', 'GLIMPSE', 'HIDDEN', 'TEMPERATURE', 'CLUSTER_WEIGHT',
            'LEARNING_RATE', 'WARM_UP', 'MIN_TEXTS', 'affordable_length', 'frozen_tokens', 'top_views', 'glimpse',
            'TopLayer', 'loss', 'Lesson', 'finetune']
 
-# %% ../../nbs/api/training/finetune.ipynb #b3a41316
+# %% ../../nbs/api/training/finetune.ipynb #a06989c6
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,10 +16,11 @@ import numpy as np
 from ..arrays import UNLABELLED, Floats, Ints, Vectors, unit_rows
 from ..backend import Tensor, keras, tf
 from ..clustering.corpus import nearest
+from ..clustering.space import centre, view_shares
 from ..clustering.votes import Members, whiten
 from ..encoders.bert import BertLayer
 from ..encoders.onnx_graph import bert_network, layer_stack
-from ..encoders.pieces import POOLINGS, Pieces, pooling_mode, run_batches
+from ..encoders.pieces import Pieces, pooling_mode, run_batches
 from ..encoders.sentence import SentenceEncoder, load_pieces, token_views
 from ..encoders.weights import Bert
 from ..progress import log, progress
@@ -52,40 +53,48 @@ def top_views(top: Bert, tokens: list[Floats], pooling: str) -> Floats:
     views = dict(run_batches(lambda x: token_views(stack(x.astype(np.float32)), pooling), tokens))
     return np.stack([views[row] for row in range(len(tokens))], axis=1, dtype=np.float32)
 
-# %% ../../nbs/api/training/finetune.ipynb #fe1b0148
+# %% ../../nbs/api/training/finetune.ipynb #d45997ef
 GLIMPSE = 8  # tokens
 HIDDEN = -1e4  # the attention bias that hides padding
 
 
 def glimpse(texts: list[Floats], bert: Bert, pooling: str, rng: np.random.Generator) -> tuple[Floats, ...]:
-    """Some tokens of each text, (texts, GLIMPSE, width), their attention bias and their pooling weights."""
+    """Some tokens of each text, (texts, GLIMPSE, width), their attention bias and their part in each view."""
     tokens = np.zeros((len(texts), GLIMPSE, bert.words.shape[1]), np.float32)
     bias = np.full((len(texts), bert.heads, GLIMPSE, GLIMPSE), HIDDEN, np.float32)
-    weights = np.zeros((len(texts), GLIMPSE), np.float32)
+    parts = np.zeros((len(texts), 2, GLIMPSE), np.float32)
     full_bias = bert.attention_bias(max(map(len, texts)))[0]
     for row, text in enumerate(texts):
-        share = POOLINGS[pooling](np.eye(len(text))[None])[0]
-        seen = np.lexsort([rng.random(len(text)), -share])[
-            :GLIMPSE
-        ]  # a token that is pooled alone comes first
+        pooled, first_word = token_views(np.eye(len(text))[None], pooling)[0]
+        needed = np.maximum(pooled, first_word)  # a view that reads one token needs that one
+        seen = np.lexsort([rng.random(len(text)), -needed])[:GLIMPSE]
         n = len(seen)
-        tokens[row, :n], weights[row, :n] = text[seen], share[seen]
+        tokens[row, :n] = text[seen]
+        parts[row, :, :n] = pooled[seen], first_word[seen] - first_word[seen].mean()
         bias[row, :, :n, :n] = full_bias[:, seen[:, None], seen]
-    return tokens, bias, weights
+    return tokens, bias, parts
 
-# %% ../../nbs/api/training/finetune.ipynb #c1f69c60
+# %% ../../nbs/api/training/finetune.ipynb #b2cd8414
 class TopLayer(keras.Model):
-    """What `glimpse` returns, to centred unit vectors (texts, width)."""
+    """What `glimpse` returns, to unit vectors (texts, views x width) of the views that have a share."""
 
-    def __init__(self, bert: Bert) -> None:
+    def __init__(self, bert: Bert, shares: Floats) -> None:
         super().__init__()
         self.layer = BertLayer(bert.layers[-1], bert.heads, bert.epsilon)
+        self.shares = shares
         self.built = True
 
     def call(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
-        tokens, bias, weights = batch
-        pooled = tf.math.l2_normalize(tf.einsum("btw,bt->bw", self.layer(tokens, bias), weights), axis=1)
-        return tf.math.l2_normalize(pooled - tf.reduce_mean(pooled, axis=0), axis=1)
+        tokens, bias, parts = batch
+        return self.join(tf.einsum("btw,bvt->vbw", self.layer(tokens, bias), parts))
+
+    def join(self, views: Tensor) -> Tensor:
+        """The views, (2, texts, width), centred, weighted and side by side."""
+        views = tf.math.l2_normalize(views, axis=2)
+        centred = tf.math.l2_normalize(views - tf.reduce_mean(views, axis=1, keepdims=True), axis=2)
+        return tf.concat(
+            [centred[v] * float(share) ** 0.5 for v, share in enumerate(self.shares) if share], 1
+        )
 
 # %% ../../nbs/api/training/finetune.ipynb #a55c94cb
 TEMPERATURE = 0.07  # tau, as is usual in contrastive learning
@@ -105,7 +114,7 @@ def loss(latent: Tensor, partners: Tensor, probabilities: Tensor, centroids: Ten
         "clusters": CLUSTER_WEIGHT * tf.reduce_mean(sure * cross_entropy(probabilities, to_centroids)),
     }
 
-# %% ../../nbs/api/training/finetune.ipynb #26bdd1ad
+# %% ../../nbs/api/training/finetune.ipynb #f44fbc65
 PAIRS = 64  # in a batch
 NEIGHBOURS = 15
 LABEL_BOOST = 10  # how much more often a labelled text is drawn; most of the gain comes from them
@@ -123,11 +132,11 @@ class Lesson:
     @classmethod
     def of(cls, vectors: Floats, y: Ints, probabilities: Floats) -> "Lesson":
         """Find the centroids and the neighbours, given the texts' current vectors."""
-        centred, clusters = unit_rows(vectors - vectors.mean(axis=0)), probabilities.argmax(axis=1)
-        near = nearest(whiten(centred, Members.of(clusters, probabilities.shape[1])), NEIGHBOURS)
+        clusters = probabilities.argmax(axis=1)
+        near = nearest(whiten(vectors, Members.of(clusters, probabilities.shape[1])), NEIGHBOURS)
         partners = np.where(clusters[near] == clusters[:, None], near, np.arange(len(y))[:, None])
         probabilities = probabilities.astype(np.float32)
-        return cls(y, probabilities, unit_rows(probabilities.T @ centred), partners)
+        return cls(y, probabilities, unit_rows(probabilities.T @ vectors), partners)
 
     def draw(self, rng: np.random.Generator) -> tuple[Ints, tuple[Floats, ...]]:
         """The rows of one batch, and the targets that `loss` takes for them."""
@@ -146,7 +155,7 @@ class Lesson:
             self.centroids,
         )
 
-# %% ../../nbs/api/training/finetune.ipynb #fcb587c5
+# %% ../../nbs/api/training/finetune.ipynb #071a4526
 ROUNDS = 3
 LEARNING_RATE = 2e-4
 WARM_UP = 10  # steps
@@ -175,7 +184,9 @@ def finetune(
         )
     tokens = frozen_tokens(bert, load_pieces(model.checkpoint), texts)
     top = replace(bert, layers=bert.layers[-1:])
-    network, rate, rng = TopLayer(top), tf.Variable(0.0), np.random.default_rng(seed)
+    views = top_views(top, tokens, pooling)
+    shares = view_shares([centre(view, view.mean(axis=0)) for view in views], y)
+    network, rate, rng = TopLayer(top, shares), tf.Variable(0.0), np.random.default_rng(seed)
     step = tf.function(Trainer(network, loss, learning_rate=rate).step, autograph=False)
     steps = len(texts) // (2 * PAIRS)
     rates = np.minimum(np.arange(1, ROUNDS * steps + 1) / WARM_UP, np.linspace(1, 0, ROUNDS * steps))
@@ -183,8 +194,8 @@ def finetune(
     with progress(None, "Fine-tuning", total=len(rates)) as bar:
         bar.smoothing = 0  # the remaining time counts the clustering between rounds too
         for schedule in np.split(LEARNING_RATE * rates, ROUNDS):
-            views = top_views(top, tokens, pooling)
-            lesson, terms = Lesson.of(views[0], y, cluster(list(views))), []
+            views = top_views(top, tokens, pooling) if history else views
+            lesson, terms = Lesson.of(network.join(views).numpy(), y, cluster(list(views))), []
             for value in schedule:
                 rate.assign(value)
                 rows, targets = lesson.draw(rng)
