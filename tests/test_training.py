@@ -74,7 +74,11 @@ def test_impossible_requests_say_what_is_possible(y, settings, message):
 
 def own_model(*last_layers):
     layers = keras.layers
-    first = [keras.Input((None,), dtype="int32"), layers.Embedding(20, 8, mask_zero=True), layers.Dropout(0.2)]
+    first = [
+        keras.Input((None,), dtype="int32"),
+        layers.Embedding(20, 8, mask_zero=True),
+        layers.Dropout(0.2),
+    ]
     return keras.Sequential([*first, *last_layers])
 
 

@@ -57,7 +57,7 @@ class DropoutDense(keras.Layer):
     def call(self, features: Tensor, training: bool = False) -> Tensor:
         return self.dense(self.dropout(features, training=training))
 
-# %% ../../nbs/api/encoders/network.ipynb #4bd4ef4d
+# %% ../../nbs/api/encoders/network.ipynb #a2fcc58b
 ENCODING_BATCH = 256  # larger batches are no faster
 
 
@@ -136,7 +136,7 @@ class NetworkEncoder(Encoder):
         }
 
     def __setstate__(self, state: State) -> None:
-        vars(self).update(state["settings"])
+        self.__dict__.update(state["settings"])
         if state["learned"]:
             self.set_state(state["learned"])
 

@@ -43,9 +43,9 @@ class Sequences:
         steps = np.arange(self.width or lengths.max())
         return np.where(steps < lengths, self.ids.take(self.starts[rows, None] + steps, mode="clip"), PADDING)
 
-# %% ../../nbs/api/text/batches.ipynb #a794b650
+# %% ../../nbs/api/text/batches.ipynb #fa781f4e
 def similar_batches(lengths: Ints, batch_size: int, rng: np.random.Generator | None = None) -> list[Ints]:
     """Every row once, in batches of similar length. They are shuffled when `rng` is given."""
     order = np.argsort(lengths if rng is None else lengths + rng.random(len(lengths)), kind="stable")
-    batches = np.array_split(order, -(-len(order) // batch_size)) if len(order) else []
+    batches: list[Ints] = np.array_split(order, -(-len(order) // batch_size)) if len(order) else []
     return batches if rng is None else [batches[i] for i in rng.permutation(len(batches))]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from ..backend import Tensor, tf
 
-# %% ../../nbs/api/training/adam.ipynb #e6d67c5a
+# %% ../../nbs/api/training/adam.ipynb #b9c50d31
 LEARNING_RATE = 1e-3  # Table 5.1 of the thesis
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7  # Keras's defaults
 
@@ -28,30 +28,34 @@ class Adam:
         self.word_rate = word_rate or learning_rate
         self.steps = tf.Variable(0.0)
         self.slots = [(w, tf.Variable(tf.zeros(w.shape)), tf.Variable(tf.zeros(w.shape))) for w in variables]
+        self.rows_in_hand = [tf.Variable(0.0, shape=tf.TensorShape(None)) for _ in "wmv"]
 
     def apply(self, gradients: Sequence[Tensor]) -> None:
         """Take one step. `gradients` are in the order of the variables."""
         t = self.steps.assign_add(1)
-        decay_1, decay_2 = BETA_1**t, BETA_2**t
-        for (w, m, v), gradient in zip(self.slots, gradients, strict=True):
+        for slots, gradient in zip(self.slots, gradients, strict=True):
             if isinstance(gradient, tf.IndexedSlices):
-                _update_rows(w, m, v, gradient, self.word_rate * tf.sqrt(1 - decay_2) / (1 - decay_1))
+                self._update_rows(slots, gradient, t)
             else:
-                tf.raw_ops.ResourceApplyAdam(
-                    var=w.handle, m=m.handle, v=v.handle, grad=gradient, lr=self.learning_rate,
-                    beta1=BETA_1, beta2=BETA_2, beta1_power=decay_1, beta2_power=decay_2, epsilon=EPSILON,
-                )  # fmt: skip
+                _update(slots, gradient, self.learning_rate, t)
+
+    def _update_rows(self, slots: Sequence[Tensor], gradient: tf.IndexedSlices, t: Tensor) -> None:
+        rows, copies = tf.unique(gradient.indices)
+        summed = tf.cond(
+            tf.size(rows) < tf.size(copies),
+            lambda: tf.math.unsorted_segment_sum(gradient.values, copies, tf.size(rows)),
+            lambda: gradient.values,
+        )
+        for part, whole in zip(self.rows_in_hand, slots):
+            part.assign(tf.gather(whole, rows))
+        _update(self.rows_in_hand, summed, self.word_rate, t)
+        for part, whole in zip(self.rows_in_hand, slots):
+            whole.scatter_update(tf.IndexedSlices(part.read_value(), rows))
 
 
-def _update_rows(w: Tensor, m: Tensor, v: Tensor, gradient: tf.IndexedSlices, rate: Tensor) -> None:
-    rows, copies = tf.unique(gradient.indices)
-    g = tf.cond(
-        tf.size(rows) < tf.size(copies),
-        lambda: tf.math.unsorted_segment_sum(gradient.values, copies, tf.size(rows)),
-        lambda: gradient.values,
-    )
-    new_m = BETA_1 * tf.gather(m, rows) + (1 - BETA_1) * g
-    new_v = BETA_2 * tf.gather(v, rows) + (1 - BETA_2) * tf.square(g)
-    new_w = tf.gather(w, rows) - rate * new_m / (tf.sqrt(new_v) + EPSILON)
-    for variable, new in (m, new_m), (v, new_v), (w, new_w):
-        variable.scatter_update(tf.IndexedSlices(new, rows))
+def _update(slots: Sequence[Tensor], gradient: Tensor, rate: float, t: Tensor) -> None:
+    w, m, v = (slot.handle for slot in slots)
+    tf.raw_ops.ResourceApplyAdam(
+        var=w, m=m, v=v, grad=gradient, lr=rate, epsilon=EPSILON,
+        beta1=BETA_1, beta2=BETA_2, beta1_power=BETA_1**t, beta2_power=BETA_2**t,
+    )  # fmt: skip

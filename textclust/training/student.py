@@ -26,7 +26,7 @@ from ..text.vocabulary import UNKNOWN
 from .supervised import classifier_trainer
 from .teacher import surest, teach
 
-# %% ../../nbs/api/training/student.ipynb #c6ed0255
+# %% ../../nbs/api/training/student.ipynb #f26fc515
 DISCOVERY_SAMPLE = 20_000  # texts; the search for groups costs the square of this
 
 
@@ -38,7 +38,7 @@ def seed_new_clusters(
         return y, int(y.max()) + 1
     rng = np.random.default_rng(seed)
     rows = np.flatnonzero((y != UNLABELLED) | (rng.permutation(len(y)) < DISCOVERY_SAMPLE))
-    sample, seeds = [texts[row] for row in rows], y.copy()
+    sample, seeds = [texts[row] for row in rows.tolist()], y.copy()
     features, blocks = fit_features(TFIDF().fit(sample), sample, y[rows], seed)
     k = n_clusters(features.read(texts)[0]) if callable(n_clusters) else n_clusters
     if k > y.max() + 1:
