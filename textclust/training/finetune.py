@@ -7,7 +7,7 @@ __all__ = ['TOKEN_BUDGET', 'GLIMPSE', 'HIDDEN', 'TEMPERATURE', 'CLUSTER_WEIGHT',
            'LEARNING_RATE', 'WARM_UP', 'MIN_TEXTS', 'affordable_length', 'frozen_tokens', 'top_views', 'glimpse',
            'TopLayer', 'loss', 'Lesson', 'finetune']
 
-# %% ../../nbs/api/training/finetune.ipynb #a06989c6
+# %% ../../nbs/api/training/finetune.ipynb #da101a82
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -21,7 +21,7 @@ from ..clustering.votes import Members, whiten
 from ..encoders.bert import BertLayer
 from ..encoders.onnx_graph import bert_network, layer_stack
 from ..encoders.pieces import Pieces, pooling_mode, run_batches
-from ..encoders.sentence import SentenceEncoder, load_pieces, token_views
+from ..encoders.sentence import SentenceEncoder, join_views, load_pieces, token_views
 from ..encoders.weights import Bert
 from ..progress import log, progress
 from .step import History, Trainer
@@ -74,9 +74,9 @@ def glimpse(texts: list[Floats], bert: Bert, pooling: str, rng: np.random.Genera
         bias[row, :, :n, :n] = full_bias[:, seen[:, None], seen]
     return tokens, bias, parts
 
-# %% ../../nbs/api/training/finetune.ipynb #b2cd8414
+# %% ../../nbs/api/training/finetune.ipynb #345717bd
 class TopLayer(keras.Model):
-    """What `glimpse` returns, to unit vectors (texts, views x width) of the views that have a share."""
+    """What `glimpse` returns, to vectors laid out as `join_views` does, but centred on the batch."""
 
     def __init__(self, bert: Bert, shares: Floats) -> None:
         super().__init__()
@@ -86,11 +86,7 @@ class TopLayer(keras.Model):
 
     def call(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
         tokens, bias, parts = batch
-        return self.join(tf.einsum("btw,bvt->vbw", self.layer(tokens, bias), parts))
-
-    def join(self, views: Tensor) -> Tensor:
-        """The views, (2, texts, width), centred, weighted and side by side."""
-        views = tf.math.l2_normalize(views, axis=2)
+        views = tf.math.l2_normalize(tf.einsum("btw,bvt->vbw", self.layer(tokens, bias), parts), axis=2)
         centred = tf.math.l2_normalize(views - tf.reduce_mean(views, axis=1, keepdims=True), axis=2)
         return tf.concat(
             [centred[v] * float(share) ** 0.5 for v, share in enumerate(self.shares) if share], 1
@@ -155,7 +151,7 @@ class Lesson:
             self.centroids,
         )
 
-# %% ../../nbs/api/training/finetune.ipynb #071a4526
+# %% ../../nbs/api/training/finetune.ipynb #b6040ae8
 ROUNDS = 3
 LEARNING_RATE = 2e-4
 WARM_UP = 10  # steps
@@ -190,12 +186,12 @@ def finetune(
     step = tf.function(Trainer(network, loss, learning_rate=rate).step, autograph=False)
     steps = len(texts) // (2 * PAIRS)
     rates = np.minimum(np.arange(1, ROUNDS * steps + 1) / WARM_UP, np.linspace(1, 0, ROUNDS * steps))
-    history = []
+    history: History = []
     with progress(None, "Fine-tuning", total=len(rates)) as bar:
         bar.smoothing = 0  # the remaining time counts the clustering between rounds too
         for schedule in np.split(LEARNING_RATE * rates, ROUNDS):
-            views = top_views(top, tokens, pooling) if history else views
-            lesson, terms = Lesson.of(network.join(views).numpy(), y, cluster(list(views))), []
+            vectors = join_views(views, views.mean(axis=1), shares)
+            lesson, terms = Lesson.of(vectors, y, cluster([vectors])), []
             for value in schedule:
                 rate.assign(value)
                 rows, targets = lesson.draw(rng)
@@ -203,5 +199,6 @@ def finetune(
                 bar.update()
             history.append({name: float(np.mean([term[name] for term in terms])) for name in terms[0]})
             top = replace(top, layers=[network.layer.arrays()])
-    encoder.tuned_ = top.layers
+            views = top_views(top, tokens, pooling)
+    encoder.tuned_, encoder.mix_ = top.layers, {"means": views.mean(axis=1), "shares": shares}
     return history
