@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['check_clusters', 'check_choice', 'describe_clusters', 'Seen', 'TextClusterer']
 
-# %% ../nbs/api/clusterer.ipynb #13331a24
+# %% ../nbs/api/clusterer.ipynb #3292d74d
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
@@ -20,7 +20,7 @@ from .clustering.head import fit_fence
 from .description import keywords, name_clusters, typical
 from .encoders.registry import make_encoder
 from .estimator import TextEstimator
-from .fitting import Fit, fit_frozen, fit_network, tune
+from .fitting import Fit, fit_frozen, fit_network, fit_tuned
 from textclust.inputs import (
     EMPTY,
     MAX_CLUSTERS,
@@ -82,7 +82,7 @@ class Seen:
     assignments: pd.DataFrame
     seed: int
 
-# %% ../nbs/api/clusterer.ipynb #4ec182c3
+# %% ../nbs/api/clusterer.ipynb #aadedcc1
 class TextClusterer(TextEstimator):
     """Semi-supervised clustering of short texts.
 
@@ -214,9 +214,7 @@ class TextClusterer(TextEstimator):
         encoder.fit(texts)
         if trained:
             return fit_network(encoder, texts, y, k, self.loop, seed)
-        if self.effort == "best":
-            tune(encoder, texts, y, k, seed)
-        return fit_frozen(encoder, texts, y, k, seed)
+        return (fit_tuned if self.effort == "best" else fit_frozen)(encoder, texts, y, k, seed)
 
     def _unlabelled(self) -> Any:
         # Once -1 is known to be a class, it is no longer ambiguous.

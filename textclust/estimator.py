@@ -25,8 +25,8 @@ from .featurestate import features_state, restore_features
 from .inputs import EMPTY, distinct_texts, look_up, name_array, read_labels, read_texts, spread
 from .modelfile import write_state
 
-# %% ../nbs/api/estimator.ipynb #e4ff95a7
-class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+# %% ../nbs/api/estimator.ipynb #3ba24b46
+class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """The fitted half of `TextClusterer` and `TextClassifier`."""
 
     kind: ClassVar[str]  # its name in a saved model

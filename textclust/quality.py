@@ -46,7 +46,7 @@ def labels_only(vectors: Any, y: Ints, folds: list[Ints]) -> Ints:
         )
     return predicted[np.concatenate(folds)]
 
-# %% ../nbs/api/quality.ipynb #9545d3b3
+# %% ../nbs/api/quality.ipynb #88f73211
 MIN_LABELS = 20  # with fewer, the interval is some 40 points wide
 
 
@@ -61,7 +61,7 @@ def estimate_quality(fit: Fit, y: Ints, names: list[Any], texts: Sequence[str]) 
     np.add.at(counts, (given, predicted), 1)
     right = binomtest(int(np.trace(counts)), len(given))
     low, high = right.proportion_ci(method="wilson")
-    vectors = fit.blocks[0] if fit.features.space else fit_words(texts).read(texts)
+    vectors = fit_words(texts).read(texts) if fit.trained else fit.blocks[0]
     baseline = np.mean(labels_only(vectors, y, fit.folds) == given)
     index = pd.Index(names, dtype=object)
     confusion = pd.DataFrame(counts, index[: len(counts)], index)

@@ -38,9 +38,9 @@ def most_covering(similar: Floats, covered: Floats, doubt: Floats, n: int) -> li
         covered, gains[best] = np.maximum(covered, similar[best]), -np.inf
     return chosen
 
-# %% ../nbs/api/review.ipynb #444ec03e
-POOL = 3000  # unlabelled texts that are compared with each other
-BASE_DOUBT = 1.0  # even a sure text may belong to a class that nobody has named
+# %% ../nbs/api/review.ipynb #7ea90f76
+POOL = 5000  # unlabelled texts that are compared with each other
+BASE_DOUBT = 2.0  # even a sure text may belong to a class that nobody has named
 POWER = 2  # of the cosines: a label says little about texts that are only somewhat like its own
 
 
@@ -48,13 +48,13 @@ def worth_labelling(vectors: Floats, confidence: Floats, y: Ints, n: int, seed: 
     """Up to `n` unlabelled rows, best first."""
     rows = np.random.default_rng(seed).permutation(len(y))
     pool, labelled = (
-        rows[y[rows] == UNLABELLED][: max(POOL, min(n, 3 * POOL))],
+        rows[y[rows] == UNLABELLED][: max(POOL, min(n, 2 * POOL))],
         rows[y[rows] != UNLABELLED][:POOL],
     )
     candidates = unit_rows(vectors[pool])
     covered = (candidates @ unit_rows(vectors[labelled]).T).max(axis=1, initial=0)
-    similar = (candidates @ candidates.T).clip(0)
-    return pool[most_covering(similar**POWER, covered**POWER, BASE_DOUBT + 1 - confidence[pool], n)]
+    similar = np.maximum(candidates @ candidates.T, 0) ** POWER
+    return pool[most_covering(similar, covered**POWER, BASE_DOUBT + 1 - confidence[pool], n)]
 
 # %% ../nbs/api/review.ipynb #d4aea0cc
 def typical_of_new(vectors: Floats, clusters: Ints, y: Ints) -> list[int]:

@@ -34,7 +34,7 @@ def something_missing(corpus: Corpus, y: Ints) -> bool:
     weights = (np.bincount(nearest, minlength=len(labels)) / np.maximum(labels, 1))[y[rows]]
     return bool(weights @ (ranks[rows] - 0.5) > STRANGE * np.sqrt(weights @ weights / 12))
 
-# %% ../../nbs/api/clustering/novelty.ipynb #987f0955
+# %% ../../nbs/api/clustering/novelty.ipynb #af2fe970
 def split_level(level: Level, y: Ints) -> tuple[Ints, Ints]:
     """The clusters that are matched to a class and hold a label of it, and the spare ones."""
     m, n_classes = level.counts.shape
@@ -48,15 +48,16 @@ def label_shortage(level: Level, known: Ints, spare: Ints) -> tuple[Floats, Floa
     nearest = known[level.costs[np.ix_(spare, known)].argmin(axis=1)]
     labels, sizes = level.counts.sum(axis=1).astype(int), level.members.sizes
     both, share = labels[spare] + labels[nearest], sizes[spare] / (sizes[spare] + sizes[nearest])
-    return labels[spare] / (both * share), bdtr(labels[spare], both, share)
+    overall = bdtr(labels[spare], labels.sum(), sizes[spare] / sizes.sum())
+    return labels[spare] / (both * share), np.maximum(bdtr(labels[spare], both, share), overall)
 
-# %% ../../nbs/api/clustering/novelty.ipynb #5e5feac0
+# %% ../../nbs/api/clustering/novelty.ipynb #43bc63f0
 FAIR_SHARE = 0.5
 CHANCE = 0.005  # for all spare clusters together; strict, because the labels helped to shape them
 
 
-def new_clusters(corpus: Corpus, y: Ints, level: Level) -> Ints:
-    """The clusters of `level` that belong to no known class."""
+def new_clusters(level: Level, y: Ints, missing: bool) -> Ints:
+    """The clusters of `level` that belong to no known class. `missing` is the first test's verdict."""
     known, spare = split_level(level, y)
     fraction, chance = label_shortage(level, known, spare)
-    return spare[(fraction < FAIR_SHARE) & (something_missing(corpus, y) | (chance * len(spare) < CHANCE))]
+    return spare[(fraction < FAIR_SHARE) & (missing | (chance * len(spare) < CHANCE))]

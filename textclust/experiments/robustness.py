@@ -16,7 +16,7 @@ from .jobs import SEEDS, SETS
 from .records import Records
 from .scoreboard import measure
 
-# %% ../../nbs/api/experiments/robustness.ipynb #9a1342a1
+# %% ../../nbs/api/experiments/robustness.ipynb #42eea4b8
 TRIALS = [
     ("discover", True, 0.0),
     ("few", True, 0.0),
@@ -29,9 +29,8 @@ TRIALS = [
 def run(folder: Path, quick: bool) -> pd.DataFrame:
     """Measure whatever has no record yet, and return the mean score and number of clusters."""
     records = Records(folder, "robustness", quick)
-    for seed, dataset, (job, auto_k, wrong) in product(
-        *([[0], ["trec"]] if quick else [SEEDS, SETS]), TRIALS
-    ):
+    seeds, sets = (SEEDS[:1], SETS[:1]) if quick else (SEEDS, SETS)
+    for seed, dataset, (job, auto_k, wrong) in product(seeds, sets, TRIALS):
         records.run(
             partial(measure, quick=quick), dataset=dataset, job=job, seed=seed, auto_k=auto_k, wrong=wrong
         )
