@@ -82,6 +82,35 @@ def test_evaluate_scores_the_unlabelled_rows(capsys):
     assert [line.split()[-1] for line in printed[2:]] == ["0.600", "1.000", "1.000", "1.000"]
 
 
+def test_numbers_that_pandas_saved_as_floats_are_the_same_classes(tickets, capsys):
+    codes = {"billing": 1, "-1": 2}
+    rows = [[text, label and float(codes[label]), codes[truth]] for _, text, label, truth in tickets[:24]]
+    rows[0][1] = 1  # typed in later
+    save("in.csv", [["text", "label", "truth"], *rows])
+    assert main(["cluster", "in.csv", "-o", "out.csv", "--encoder", "tfidf", "-k", "2"]) == 0
+    assert main(["evaluate", "out.csv", "--truth", "truth"]) == 0
+    out, err = capsys.readouterr()
+    assert "Merged the labels '1.0', '1'" in err and "accuracy by name  1.000" in out
+
+
+def test_evaluate_says_when_a_score_means_little(capsys):
+    main(["cluster", "in.csv", "-o", "out.csv", "--save", "model.textclust", *FAST])
+    main(["predict", "model.textclust", "in.csv", "-o", "again.csv"])
+    capsys.readouterr()
+    main(["evaluate", "out.csv", "--truth", "truth"])
+    main(["evaluate", "again.csv", "--truth", "label"])
+    assert not capsys.readouterr().err
+    assert main(["evaluate", "again.csv", "--truth", "truth"]) == 0
+    assert "with a label: 6." in capsys.readouterr().err
+    assert main(["evaluate", "out.csv", "--truth", "cluster"]) == 1
+
+
+def test_a_file_of_mostly_minus_one_gets_a_warning(tickets, capsys):
+    save("in.csv", [["text", "label"], *([text, label or -1] for _, text, label, _ in tickets)])
+    assert main(["cluster", "in.csv", "--encoder", "tfidf"]) == 0
+    assert "Most labels are -1" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("output", ["new.csv", "new.xlsx", "new.jsonl", "new.parquet"])
 def test_predict_streams_in_batches(monkeypatch, output):
     main(["cluster", "in.csv", "-o", "out.parquet", "--save", "model.textclust", *FAST])
@@ -116,6 +145,9 @@ def test_control_codes_do_not_reach_the_terminal(tickets, capsys):
         ("cluster in.csv -o a.csv --report A.csv", "both the output and the report"),
         ("cluster in.csv --save in.clustered.csv", "both the output and the model"),
         ("cluster in.csv --report nowhere/page.html", "folder does not exist"),
+        ("cluster in.csv --save earlier.csv", "belongs after -o"),
+        ("cluster in.csv --report earlier.xlsx", "belongs after -o"),
+        ("predict gone.textclust in.csv", "no file gone.textclust"),
         ("cluster in.csv --save .", "not a regular file"),
         ("cluster in.csv -o out.txt", "one of .csv"),
         ("predict a.csv in.csv -o a.csv", "both the model and the output"),
@@ -158,6 +190,14 @@ def test_stopping_while_writing_harms_nothing(monkeypatch, capsys, interrupt):
     monkeypatch.setattr(TextClusterer, "assign", interrupt)
     assert main(["predict", "model.textclust", "in.csv", "-o", "out.csv"]) == 130
     assert files() == before and "interrupted" in capsys.readouterr().err
+
+
+def test_the_output_is_kept_back_until_the_model_is_saved(monkeypatch):
+    Path("out.csv").write_text("last month's")
+    before = files()
+    monkeypatch.setattr(TextClusterer, "save", ctrl_c)
+    assert main(["cluster", "in.csv", "-o", "out.csv", "--save", "model.textclust", *FAST]) == 130
+    assert files() == before
 
 
 def python(code):

@@ -52,7 +52,7 @@ def notices() -> Iterator[None]:
         log.setLevel(level)
         log.propagate = propagate
 
-# %% ../nbs/api/cli.ipynb #189e04cd
+# %% ../nbs/api/cli.ipynb #f675b82c
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -62,6 +62,8 @@ def explain(error: BaseException) -> str:
         return "Out of memory. Cluster a sample with --save, then run `textclust predict` on the whole file."
     if isinstance(error, OSError) and error.errno in NO_ROOM:
         return "The disk is full, and no partial file was left. Free some space, or write somewhere else."
+    if isinstance(error, FileNotFoundError | IsADirectoryError) and error.filename:
+        return f"There is no file {error.filename}. Check the name and the folder."
     if isinstance(error, OSError) and error.filename:
         return f"Cannot use {error.filename2 or error.filename}: {error.strerror}. Is it locked or read-only?"
     return str(error)

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['REPORTED', 'whole', 'class_key', 'merge_labels']
 
-# %% ../../nbs/api/tables/labels.ipynb #df04ef2a
+# %% ../../nbs/api/tables/labels.ipynb #88c2bb01
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -14,15 +15,15 @@ from ..display import shorten
 from ..progress import log
 from .table import as_text, fold, tidy
 
-# %% ../../nbs/api/tables/labels.ipynb #98d01768
+# %% ../../nbs/api/tables/labels.ipynb #c2bca7a3
 def whole(cell: Any) -> Any:
     """A float with no fraction as an integer. Any other cell as it is."""
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
 def class_key(cell: Any) -> str:
-    """What all spellings of a class share: case, spacing and a closing full stop do not count."""
-    name = fold(whole(cell))
+    """What all spellings of a class share: case, spacing, a closing full stop and `.0` do not count."""
+    name = re.sub(r"^(-?\d+)\.0$", r"\1", fold(whole(cell)))
     return name.removesuffix(".") or name
 
 # %% ../../nbs/api/tables/labels.ipynb #293cb444

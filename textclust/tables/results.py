@@ -61,7 +61,7 @@ def earlier_round(table: Table) -> list[int]:
         has_status = has_status or bool(cells["status"])
     return sorted(places[name] for name in ours) if has_status else []
 
-# %% ../../nbs/api/tables/results.ipynb #8cfd11b5
+# %% ../../nbs/api/tables/results.ipynb #ebf90d3c
 def own_name(name: str | None, table: Table) -> str | None:
     """What the column that the user calls `name` is called among `own_columns`."""
     moved = f"{name}_original"
@@ -78,7 +78,8 @@ def own_columns(table: Table, needed: Collection[str | None] = ()) -> Table:
     dropped = [place for place in earlier_round(table) if table.columns[place] not in claimed]
     if dropped:
         log.info(
-            f"Replacing the columns of an earlier round: {', '.join(table.columns[i] for i in dropped)}."
+            f"Replacing the columns of an earlier round: {', '.join(table.columns[i] for i in dropped)}. "
+            "Corrections count only in the label column."
         )
     kept = [place for place in range(len(table.columns)) if place not in dropped]
     columns = [table.columns[place] for place in kept]
