@@ -128,3 +128,33 @@ def test_the_example_yields_its_missing_topics():
 @pytest.mark.parametrize(("job", "least"), [("few", 95), ("discover", 75), ("none", 75)])
 def test_very_unequal_real_classes(job, least):
     assert measure("tweet", job, seed=100, quick=False)["score"] > least
+
+
+def test_an_english_model_marks_other_scripts_as_outliers():
+    model = TextClassifier().fit(EXAMPLE.text[:200], EXAMPLE.truth[:200])
+    assert model.assign(["这件衣服太小了", "", "Where is my parcel? 😡"]).status.tolist() == [
+        "outlier",
+        "empty",
+        "known",
+    ]
+
+
+def test_twin_labels_do_not_count_as_held_out():
+    labelled = EXAMPLE.dropna()
+    texts, labels = [*EXAMPLE.text, *labelled.text.str.upper()[:30]], [*EXAMPLE.label, *labelled.label[:30]]
+    assert TextClusterer(9, "tfidf").fit(texts, labels).quality().n_labels == 30
+
+
+@pytest.mark.parametrize("estimator", [TextClusterer, TextClassifier])
+def test_a_class_that_loses_its_only_text_is_left_out(estimator):
+    model = estimator(encoder="tfidf").fit(["lost card"] * 3 + ["new loan"], ["b", "b", "c", "a"])
+    assert list(model.classes_) == ["a", "b"]
+
+
+def test_other_spellings_of_no_label():
+    for labels, marker in (
+        (np.array(["a", np.nan] * 3), "auto"),
+        (["a", pd.NA] * 3, pd.NA),
+        (["a", "?"] * 3, "?"),
+    ):
+        assert list(TextClusterer(1, "tfidf", unlabelled=marker).fit(SIX, labels).classes_) == ["a"]

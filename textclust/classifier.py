@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['TextClassifier']
 
-# %% ../nbs/api/classifier.ipynb #ec0c369b
+# %% ../nbs/api/classifier.ipynb #d9fec940
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import ClassifierTags
 
-from .clustering.head import Head, fit_fence
+from .clustering.head import Head
 from .encoders.registry import make_encoder
 from .estimator import TextEstimator
 from .features import Features
 from .fitting import fit_frozen
-from .inputs import distinct_labels, distinct_texts, name_array, read_labels, read_seed, read_texts
+from .inputs import Labelled, name_array, read_labelled, read_seed
 
-# %% ../nbs/api/classifier.ipynb #33958308
+# %% ../nbs/api/classifier.ipynb #0400b0dc
 class TextClassifier(TextEstimator):
     """Sort texts into the classes that it was shown.
 
@@ -38,32 +38,27 @@ class TextClassifier(TextEstimator):
 
     def fit(self, texts: Any, y: Any) -> Self:
         """Learn from the texts and their labels `y`."""
-        texts, seed = read_texts(texts), read_seed(self.random_state)
-        classes, codes = read_labels(y, texts)
-        if not classes:
+        job, seed = read_labelled(texts, y), read_seed(self.random_state)
+        if not job.classes:
             raise ValueError("A classifier needs labels, and no text has one. TextClusterer works without.")
-        distinct, rows = distinct_texts(texts)
-        winners = distinct_labels(codes, rows, distinct)
-        encoder = make_encoder(self.encoder, distinct, seed=seed).fit(distinct)
+        encoder = make_encoder(self.encoder, job.texts, seed=seed).fit(job.texts)
         if getattr(encoder, "needs_labels", False):
-            from textclust.training.supervised import train_classifier
-
-            trained = train_classifier(
-                encoder, texts, codes, epochs=self.epochs, batch_size=self.batch_size, seed=seed
-            )
-            features, head, history = (
-                Features(encoder),
-                Head([trained.weights], trained.bias),
-                trained.history,
-            )
-            blocks = features.read(distinct)
+            self._train(encoder, job, seed)
         else:
-            fit = fit_frozen(encoder, distinct, winners, len(classes), seed)
-            features, head, history, blocks = fit.features, fit.head, fit.history, fit.blocks
-        self._features, self._head, self.history_ = features, head, history
-        self._fence = fit_fence(blocks[0], head.scores(blocks).argmax(axis=1), len(classes))
-        self.classes_, self.known_ = name_array(classes), np.ones(len(classes), dtype=bool)
+            fit = fit_frozen(encoder, job.texts, job.y, len(job.classes), seed)
+            self._keep(fit.features, fit.head, fit.blocks)
+            self.history_ = fit.history
+        self.classes_, self.known_ = name_array(job.classes), np.ones(len(job.classes), dtype=bool)
         return self
+
+    def _train(self, encoder: Any, job: Labelled, seed: int) -> None:
+        from textclust.training.supervised import train_classifier
+
+        trained = train_classifier(
+            encoder, job.texts, job.y, epochs=self.epochs, batch_size=self.batch_size, seed=seed
+        )
+        self._keep(Features(encoder), Head([trained.weights], trained.bias), [encoder.transform(job.texts)])
+        self.history_ = trained.history
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['check_clusters', 'check_choice', 'describe_clusters', 'Seen', 'TextClusterer']
 
-# %% ../nbs/api/clusterer.ipynb #3292d74d
+# %% ../nbs/api/clusterer.ipynb #daf3d7a1
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from .arrays import Floats, Ints, State
-from .clustering.head import fit_fence
 from .description import keywords, name_clusters, typical
 from .encoders.registry import make_encoder
 from .estimator import TextEstimator
@@ -24,13 +23,11 @@ from .fitting import Fit, fit_frozen, fit_network, fit_tuned
 from textclust.inputs import (
     EMPTY,
     MAX_CLUSTERS,
-    distinct_labels,
-    distinct_texts,
+    Labelled,
     look_up,
     name_array,
-    read_labels,
+    read_labelled,
     read_seed,
-    read_texts,
     spread,
 )
 from .quality import Quality, estimate_quality
@@ -57,9 +54,10 @@ def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, but got {value!r}.")
 
-# %% ../nbs/api/clusterer.ipynb #884583a3
-def describe_clusters(texts: list[str], fit: Fit, clusters: Ints, rows: Ints, classes: list[Any]) -> State:
+# %% ../nbs/api/clusterer.ipynb #53250974
+def describe_clusters(job: Labelled, fit: Fit, clusters: Ints) -> State:
     """The columns of `describe`, from each distinct text's cluster."""
+    texts, rows, classes = job.texts, job.rows, job.classes
     k, n_known = len(fit.head.bias), len(classes)
     words = keywords(texts, clusters, k)
     return {
@@ -70,19 +68,16 @@ def describe_clusters(texts: list[str], fit: Fit, clusters: Ints, rows: Ints, cl
         "examples": [[texts[row] for row in found] for found in typical(texts, fit.blocks[0], clusters, k)],
     }
 
-# %% ../nbs/api/clusterer.ipynb #d09edf5e
+# %% ../nbs/api/clusterer.ipynb #47e63021
 @dataclass(frozen=True)
 class Seen:
     """What a fit saw. It serves `suggest`, `quality` and `plot`, and is not saved."""
 
+    job: Labelled
     fit: Fit
-    texts: list[str]  # the distinct ones
-    rows: Ints  # each row's distinct text
-    y: Ints  # each distinct text's class
-    assignments: pd.DataFrame
     seed: int
 
-# %% ../nbs/api/clusterer.ipynb #aadedcc1
+# %% ../nbs/api/clusterer.ipynb #ee855d0f
 class TextClusterer(TextEstimator):
     """Semi-supervised clustering of short texts.
 
@@ -90,6 +85,7 @@ class TextClusterer(TextEstimator):
     `encoder` is "auto", a name in the registry, a model on Hugging Face, a folder, or your own object.
     `effort="best"` fine-tunes a pretrained encoder. `loop="thesis"` trains a network as the thesis does.
     `unlabelled` is a value that, like a blank, means no label: -1, say. With None, only blanks do.
+    `random_state` seeds everything except an encoder object that has a `seed` of its own.
 
     After `fit`: `classes_` (known classes, then new clusters), `known_` (which are which), `labels_`,
     `encoder_`, `history_` (one entry for each round of the loop) and `stopped_` (why it ended).
@@ -119,29 +115,19 @@ class TextClusterer(TextEstimator):
         """Cluster the texts, following the labels `y`. None, NaN, pd.NA and "" mean unlabelled."""
         check_choice("effort", self.effort, ("default", "best"))
         check_choice("loop", self.loop, ("default", "thesis"))
-        texts, seed = read_texts(texts), read_seed(self.random_state)
-        classes, codes = read_labels(y, texts, self.unlabelled)
-        distinct, rows = distinct_texts(texts)
-        k = check_clusters(self.n_clusters, len(classes), len(distinct))
-        winners = distinct_labels(codes, rows, distinct)
-        fit = self._run(distinct, winners, k, seed)
+        job, seed = read_labelled(texts, y, self.unlabelled), read_seed(self.random_state)
+        fit = self._run(
+            job.texts, job.y, check_clusters(self.n_clusters, len(job.classes), len(job.texts)), seed
+        )
 
-        clusters = fit.head.scores(fit.blocks).argmax(axis=1)
-        self._description = describe_clusters(distinct, fit, clusters, rows, classes)
+        clusters = self._keep(fit.features, fit.head, fit.blocks)
+        self._clusters, self._description = (
+            spread(clusters, job.rows, EMPTY),
+            describe_clusters(job, fit, clusters),
+        )
         self.classes_ = name_array(self._description["name"])
-        self.known_ = np.arange(len(self.classes_)) < len(classes)
-        self._features, self._head, self.history_, self.stopped_ = (
-            fit.features,
-            fit.head,
-            fit.history,
-            fit.stopped,
-        )
-        self._fence = fit_fence(fit.blocks[0], clusters, len(self.classes_))
-        self._clusters = spread(clusters, rows, EMPTY)
-        given = pd.DataFrame({"text": texts, "label": pd.Series(look_up(self.classes_, codes), dtype=object)})
-        self._seen = Seen(
-            fit, distinct, rows, winners, given.join(self._assign(fit.blocks, rows, outliers=False)), seed
-        )
+        self.known_ = np.arange(len(self.classes_)) < len(job.classes)
+        self.history_, self.stopped_, self._seen = fit.history, fit.stopped, Seen(job, fit, seed)
         return self
 
     def fit_predict(self, texts: Any, y: Any = None) -> NDArray[Any]:
@@ -151,18 +137,22 @@ class TextClusterer(TextEstimator):
     @property
     def labels_(self) -> NDArray[Any]:
         """The prediction for each fitted text. Given labels are not pasted over it."""
+        check_is_fitted(self, "classes_")
         return look_up(self.classes_, self._clusters)
 
     @property
     def assignments_(self) -> pd.DataFrame:
         """For each fitted row: its text, given label, predicted cluster, confidence and status."""
-        return self._fitted_rows().assignments.copy()
+        seen = self._fitted_rows()
+        texts = spread(np.array(seen.job.texts, dtype=object), seen.job.rows, "")
+        given = pd.DataFrame({"text": texts, "label": pd.Series(seen.job.given, dtype=object)})
+        return given.join(self._assign(seen.fit.blocks, seen.job.rows))
 
     @property
     def latent_(self) -> Floats:
         """The latent vector of each fitted row."""
         seen = self._fitted_rows()
-        return spread(seen.fit.blocks[0], seen.rows, 0)
+        return spread(seen.fit.blocks[0], seen.job.rows, 0)
 
     def describe(self) -> pd.DataFrame:
         """A row for each of `classes_`: name, size, kind (known or new), keywords and typical texts."""
@@ -172,16 +162,16 @@ class TextClusterer(TextEstimator):
     def suggest(self, n: int = 20) -> pd.DataFrame:
         """The `n` rows most worth labelling or checking next, best first, indexed by position."""
         seen = self._fitted_rows()
-        chosen = rows_to_review(seen.fit, seen.y, n, seen.seed)
-        first_rows = np.unique(seen.rows, return_index=True)[1][-len(seen.y) :]
+        chosen = rows_to_review(seen.fit, seen.job.y, n, seen.seed)
+        first_rows = np.unique(seen.job.rows, return_index=True)[1][-len(seen.job.y) :]
         names = pd.Series(self.classes_[chosen.cluster], chosen.index, dtype=object)
-        chosen.insert(0, "text", [seen.texts[text] for text in chosen.index])
+        chosen.insert(0, "text", [seen.job.texts[text] for text in chosen.index])
         return chosen.assign(cluster=names).set_axis(first_rows[chosen.index])
 
     def quality(self) -> Quality | None:
         """Accuracy on held-out labels, beside a baseline. None if there are too few labels to tell."""
         seen = self._fitted_rows()
-        return estimate_quality(seen.fit, seen.y, self.classes_.tolist(), seen.texts)
+        return estimate_quality(seen.fit, seen.job.y, self.classes_.tolist(), seen.job.texts)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw a map of the fitted texts, and return its axes."""

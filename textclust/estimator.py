@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TextEstimator']
 
-# %% ../nbs/api/estimator.ipynb #c6e385f2
+# %% ../nbs/api/estimator.ipynb #e82512c0
 import os
 from dataclasses import asdict
 from typing import Any, ClassVar, Self
@@ -17,7 +17,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .arrays import UNLABELLED, Floats, Ints, State, Vectors
-from .clustering.head import Fence, Head
+from .clustering.head import Fence, Head, fit_fence
 from .clustering.pooling import softmax
 from .encoders.base import Encoder
 from .features import Features
@@ -25,7 +25,7 @@ from .featurestate import features_state, restore_features
 from .inputs import EMPTY, distinct_texts, look_up, name_array, read_labels, read_texts, spread
 from .modelfile import write_state
 
-# %% ../nbs/api/estimator.ipynb #3ba24b46
+# %% ../nbs/api/estimator.ipynb #021afae7
 class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """The fitted half of `TextClusterer` and `TextClassifier`."""
 
@@ -59,7 +59,12 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
 
     def assign(self, texts: Any) -> pd.DataFrame:
         """Each text's `cluster`, `confidence` and `status`: known, new, outlier or empty."""
-        return self._assign(*self._read(texts), outliers=True)
+        texts = read_texts(texts)
+        blocks, rows = self._read(texts)
+        strangers = self._fence.excludes(blocks[0], self._head.scores(blocks).argmax(axis=1))
+        outliers = spread(strangers, rows, False) | self.encoder_.unreadable(texts)
+        table = self._assign(blocks, rows)
+        return table.assign(status=table.status.mask(outliers, "outlier"))
 
     def score(self, texts: Any, y: Any) -> float:
         """Accuracy on the rows that have a label."""
@@ -105,6 +110,16 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         self._head, self._fence = Head(**state["head"]), Fence(**state["fence"])
         return self
 
+    def _keep(self, features: Features, head: Head, blocks: list[Vectors]) -> Ints:
+        """Adopt what a fit found, and return the cluster of each of its texts."""
+        clusters = head.scores(blocks).argmax(axis=1)
+        self._features, self._head, self._fence = (
+            features,
+            head,
+            fit_fence(blocks[0], clusters, len(head.bias)),
+        )
+        return clusters
+
     def _unlabelled(self) -> Any:
         return None
 
@@ -113,12 +128,10 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         distinct, rows = distinct_texts(read_texts(texts))
         return [block[: len(distinct)] for block in self._features.read(distinct or ["text"])], rows
 
-    def _assign(self, blocks: list[Vectors], rows: Ints, outliers: bool) -> pd.DataFrame:
+    def _assign(self, blocks: list[Vectors], rows: Ints) -> pd.DataFrame:
         scores = self._head.scores(blocks)
         clusters = scores.argmax(axis=1)
         status = np.where(self.known_[clusters], "known", "new").astype(object)
-        if outliers:
-            status[self._fence.excludes(blocks[0], clusters)] = "outlier"
         return pd.DataFrame(
             {
                 "cluster": pd.Series(look_up(self.classes_, spread(clusters, rows, EMPTY)), dtype=object),

@@ -4,10 +4,12 @@
 
 # %% auto #0
 __all__ = ['MAX_ROWS', 'MAX_CLUSTERS', 'EMPTY', 'column', 'is_blank', 'read_texts', 'distinct_texts', 'spread',
-           'refuse_ambiguous', 'read_labels', 'distinct_labels', 'name_array', 'look_up', 'read_seed']
+           'refuse_ambiguous', 'read_labels', 'distinct_labels', 'Labelled', 'read_labelled', 'name_array', 'look_up',
+           'read_seed']
 
-# %% ../nbs/api/inputs.ipynb #92ce6bbb
+# %% ../nbs/api/inputs.ipynb #5a4a19cf
 from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
@@ -78,7 +80,7 @@ def refuse_ambiguous(labels: list[Any]) -> None:
             "Pass unlabelled=-1 if those rows have no label, or unlabelled=None if -1 is a class."
         )
 
-# %% ../nbs/api/inputs.ipynb #02bedef1
+# %% ../nbs/api/inputs.ipynb #6f008bb5
 def read_labels(labels: Any, texts: list[str], unlabelled: Any = None) -> tuple[list[Any], Ints]:
     """The classes, and each row's code. Blank labels, the value `unlabelled` and empty texts have none."""
     cells = [None] * len(texts) if labels is None else column(labels, "labels")
@@ -86,6 +88,9 @@ def read_labels(labels: Any, texts: list[str], unlabelled: Any = None) -> tuple[
         raise ValueError(
             f"There are {len(texts):,} texts but {len(cells):,} labels. Give None where a text has no label."
         )
+    if isinstance(labels, np.ndarray) and labels.dtype.kind == "U":  # NumPy spells NaN out among strings
+        cells = [None if cell == "nan" else cell for cell in cells]
+    unlabelled = None if is_blank(unlabelled) else unlabelled
     if unlabelled == "auto":
         refuse_ambiguous(cells)
     markers = (None,) if unlabelled in (None, "auto") else (unlabelled, str(unlabelled))
@@ -118,6 +123,28 @@ def distinct_labels(y: Ints, rows: Ints, texts: list[str]) -> Ints:
     winners = votes.drop_duplicates("text")
     codes[winners.text] = winners.code
     return codes
+
+# %% ../nbs/api/inputs.ipynb #8cb958de
+@dataclass(frozen=True)
+class Labelled:
+    """What a fit is given."""
+
+    texts: list[str]  # the distinct ones
+    y: Ints  # their codes
+    classes: list[Any]
+    rows: Ints  # each row's position in `texts`
+    given: NDArray[Any]  # each row's label, or None
+
+
+def read_labelled(texts: Any, labels: Any, unlabelled: Any = None) -> Labelled:
+    """Read the rows. A class whose every label lost a conflict is left out."""
+    texts = read_texts(texts)
+    classes, codes = read_labels(labels, texts, unlabelled)
+    distinct, rows = distinct_texts(texts)
+    y = distinct_labels(codes, rows, distinct)
+    kept, y[y != UNLABELLED] = np.unique(y[y != UNLABELLED], return_inverse=True)
+    given = spread(np.array(classes, dtype=object), codes, None)
+    return Labelled(distinct, y, [classes[code] for code in kept], rows, given)
 
 # %% ../nbs/api/inputs.ipynb #361652c0
 def name_array(names: list[Any]) -> NDArray[Any]:

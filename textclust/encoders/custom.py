@@ -5,14 +5,13 @@
 # %% auto #0
 __all__ = ['parts', 'is_plain', 'learned', 'TransformerEncoder']
 
-# %% ../../nbs/api/encoders/custom.ipynb #bb8acb4d
+# %% ../../nbs/api/encoders/custom.ipynb #34f21bef
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 
 from ..arrays import State, Vectors
@@ -41,7 +40,7 @@ def learned(part: Any) -> State:
     names = (name for name in dir(part) if name.endswith("_") and not name.startswith("_"))
     return {name: value for name in names if is_plain(value := getattr(part, name, None))}
 
-# %% ../../nbs/api/encoders/custom.ipynb #caeb5fdf
+# %% ../../nbs/api/encoders/custom.ipynb #573da652
 class TransformerEncoder(Encoder):
     """An object with `fit(texts)` and `transform(texts)`, as an encoder."""
 
@@ -58,16 +57,7 @@ class TransformerEncoder(Encoder):
         return self
 
     def transform(self, texts: Sequence[str]) -> Vectors:
-        raw = self.fitted_.transform(list(texts))
-        is_sparse = sparse.issparse(raw)
-        vectors = sparse.csr_array(raw, dtype=np.float32) if is_sparse else np.asarray(raw, np.float32)
-        finite = np.isfinite(vectors.data if is_sparse else vectors).all()
-        if vectors.ndim != 2 or vectors.shape[0] != len(texts) or not finite:
-            raise ValueError(
-                f"{type(self.transformer).__name__} must give one row of finite numbers for each text, "
-                f"but gave shape {vectors.shape} for {len(texts)} texts{'' if finite else ', with NaN'}."
-            )
-        return vectors
+        return self.fitted_.transform(list(texts))
 
     def get_state(self) -> State:
         return {name: learned(part) for name, part in parts(self.fitted_).items()}

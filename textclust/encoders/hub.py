@@ -76,7 +76,7 @@ def is_bert(config: dict[str, Any]) -> bool:
     form = config.get("hidden_act"), config.get("position_embedding_type", "absolute")
     return config.get("model_type") in FAMILIES and form == ("gelu", "absolute")
 
-# %% ../../nbs/api/encoders/hub.ipynb #3dca0f5d
+# %% ../../nbs/api/encoders/hub.ipynb #f278a65a
 @contextmanager
 def downloading(model: str) -> Iterator[None]:
     """Turn a failed download into one line."""
@@ -91,7 +91,8 @@ def downloading(model: str) -> Iterator[None]:
             cause = "Hugging Face is out of reach or refused the request"
         raise OSError(
             f"Cannot download the model {model}: {cause}. "
-            'Give a folder that holds it, or use the encoder "tfidf", which needs no download.'
+            "Point HF_HOME at a cache that has it, or fit with a model's folder "
+            'or with the encoder "tfidf", which needs no download.'
         ) from error
 
 # %% ../../nbs/api/encoders/hub.ipynb #ec71d44d

@@ -6,7 +6,7 @@
 __all__ = ['RECIPE', 'load_pieces', 'CHUNK', 'MAX_CACHED', 'Model', 'load_network', 'token_views', 'join_views', 'encode',
            'SentenceEncoder', 'encode_chunks', 'look_up']
 
-# %% ../../nbs/api/encoders/sentence.ipynb #d10d14bb
+# %% ../../nbs/api/encoders/sentence.ipynb #27530aa5
 import hashlib
 import platform
 from collections.abc import Iterator, Sequence
@@ -17,10 +17,11 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints, State, Vectors, unit_rows
+from ..arrays import Bools, Floats, Ints, State, Vectors, unit_rows
 from .base import Encoder
 from .cache import recall, remember
-from .hub import ENGLISH, Checkpoint, fetch
+from .hub import ENGLISH, LARGE_ENGLISH, Checkpoint, fetch
+from .language import is_foreign, words_of
 from .onnx_graph import Network, bert_network, published_network
 from .pieces import POOLINGS, Pieces, pooling_mode, run_batches
 from .weights import Bert, Layer, read_bert
@@ -103,7 +104,7 @@ def encode(model: Model, ids: list[list[int]], keep: list[bool]) -> Floats:
         remember({key: found[key] for key, wanted in zip(keys, keep) if wanted and key in missing})
     return np.frombuffer(b"".join(found[key] for key in keys), np.float16).reshape(len(keys), 2, -1)
 
-# %% ../../nbs/api/encoders/sentence.ipynb #d641728a
+# %% ../../nbs/api/encoders/sentence.ipynb #ade352a0
 CHUNK = 4096  # texts at a time: enough to fill the batches of each length
 MAX_CACHED = 200_000  # texts cached from one fit, so that a huge table does not evict its own first rows
 
@@ -142,6 +143,15 @@ class SentenceEncoder(Encoder):
     def views(self, texts: Sequence[str]) -> list[Vectors]:
         """`transform`, and unless tuned, the first word's contextual vector minus the mean over tokens."""
         return [self.transform(texts)] if self.mix_ else list(self._views(texts, 2))
+
+    def unreadable(self, texts: Sequence[str]) -> Bools:
+        """For the English defaults, the foreign texts. Those in plain ASCII are left to the outlier test."""
+        if self.model not in (ENGLISH, LARGE_ENGLISH):
+            return super().unreadable(texts)
+        return np.array(
+            [not text.isascii() and bool(words := words_of(text)) and is_foreign(words) for text in texts],
+            dtype=bool,
+        )
 
     def word_vectors(self, words: Sequence[str]) -> Floats:
         """Each word's row of the model's token table. A word of several pieces gets their mean."""
