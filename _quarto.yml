@@ -38,6 +38,10 @@ website:
             contents: api/evaluation/*.ipynb
           - section: Tables
             contents: api/tables/*.ipynb
+          - section: Report
+            contents: api/report/*.ipynb
+          - section: Commands
+            contents: api/commands/*.ipynb
           - section: Experiments
             contents: api/experiments/*.ipynb
       - text: Architecture
