@@ -74,7 +74,7 @@ def test_the_display_shows_markup_as_text():
 
 
 cells = st.one_of(
-    st.none(), st.integers(0, 3), st.lists(st.sampled_from("a b c d ? 猫".split())).map(" ".join)
+    st.none(), st.integers(0, 3), st.lists(st.sampled_from(["a", "b", "c", "d", "?", "猫"])).map(" ".join)
 )
 
 

@@ -1,4 +1,4 @@
-"""Every notebook runs. `nbdev_test` goes in a process of its own, since forking after Keras has trained hangs."""
+"""Every notebook runs, in a process of its own, since forking after Keras has trained hangs."""
 
 import subprocess
 import sysconfig

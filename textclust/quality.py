@@ -47,11 +47,11 @@ def labels_only(vectors: Any, y: Ints, folds: list[Ints]) -> Ints:
         )
     return predicted[np.concatenate(folds)]
 
-# %% ../nbs/api/quality.ipynb #d170d92c
+# %% ../nbs/api/quality.ipynb #2fb05056
 def without_twin(texts: Sequence[str], y: Ints) -> Bools:
     """Which texts are labelled, and the only labelled one with their words."""
     rows, alone = np.flatnonzero(y != UNLABELLED), np.zeros(len(y), dtype=bool)
-    alone[rows] = ~pd.Index([" ".join(tokenize(texts[row])) for row in rows]).duplicated(keep=False)
+    alone[rows] = ~pd.Index([" ".join(tokenize(texts[row])) for row in rows.tolist()]).duplicated(keep=False)
     return alone
 
 # %% ../nbs/api/quality.ipynb #ced12de4
