@@ -35,8 +35,16 @@ local function cell(block)
   return pandoc.Div({ pandoc.Plain(anchors(block.text)), block }, { class = "definition" })
 end
 
+-- Quarto fetches jQuery and RequireJS for any page with an HTML output, though a table needs neither.
+local function offline(raw)
+  raw.text = raw.text:gsub('<script src="https://cdn%.jsdelivr[^>]*></script>', "")
+  raw.text = raw.text:gsub("<script[^>]*>define%('jquery'.-</script>", "")
+  return raw
+end
+
 function Pandoc(page)
-  if not quarto.doc.input_file:match("[/\\]api[/\\]") then return nil end
+  page.meta = pandoc.Pandoc({}, page.meta):walk({ RawBlock = offline, RawInline = offline }).meta
+  if not quarto.doc.input_file:match("[/\\]api[/\\]") then return page end
   page = page:walk({ CodeBlock = cell })
   if #defined > 0 then page.blocks:insert(1, pandoc.Div(pandoc.Para(defined), { class = "defines" })) end
   return page

@@ -76,7 +76,7 @@ EXPERIMENTS = {
     ),
 }
 
-# %% ../../nbs/api/experiments/thesis.ipynb #460d0180
+# %% ../../nbs/api/experiments/thesis.ipynb #f7edbde1
 _CLUSTER = "thesis_networks:cluster"
 
 EXPERIMENTS |= {
@@ -92,12 +92,12 @@ EXPERIMENTS |= {
         grid(dataset=OTHERS, seed=ONE, model=["nbow"]),
     ),
     "sweeps": Experiment(
-        "The labelled share, alpha, the margin and the latent size",
+        "Labelled share, alpha, margin and latent size",
         _CLUSTER,
         [run | {name: value} for run in _NBOW for name, values in _SWEEPS.items() for value in values],
     ),
     "gap": Experiment(
-        "Whether a small gap lets the loop correct early mistakes",
+        "Whether a small gap corrects early mistakes",
         _CLUSTER,
         grid(dataset=TREC, seed=TWO, model=["nbow"], stretch=[0.25, 0.5, 2, 4]),
         "corrected",
@@ -109,7 +109,7 @@ EXPERIMENTS |= {
         "accuracy",
     ),
     "vectors-tenth": Experiment(
-        "Pretrained word vectors, with a tenth of the labels and no loop",
+        "Pretrained word vectors, with few labels",
         _CLUSTER,
         grid(dataset=TREC, seed=ONE, model=MODELS, vectors=["pretrained"], epochs=[0]),
         "right",
@@ -127,8 +127,8 @@ ON_REQUEST = {
 }
 EXPERIMENTS |= ON_REQUEST
 
-# %% ../../nbs/api/experiments/thesis.ipynb #bbd605a5
-QUICK_ROWS = 600
+# %% ../../nbs/api/experiments/thesis.ipynb #035e5cf3
+QUICK_ROWS = 1200  # enough for the smallest share to label two texts of one class
 _QUICK_EPOCHS = {
     "classify": {"epochs": 2},
     "cluster": {"epochs": 2, "pretrain_epochs": 2},
