@@ -1,4 +1,4 @@
 project:
   type: website
 
-metadata-files: [nbdev.yml, ../_quarto.yml]
+metadata-files: [nbdev.yml, ../_quarto.yml, sidebar.yml]
