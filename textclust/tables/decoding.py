@@ -19,7 +19,7 @@ from ..display import shorten
 from ..progress import log
 from .table import MAX_CELL
 
-# %% ../../nbs/api/tables/decoding.ipynb #e20f8bb8
+# %% ../../nbs/api/tables/decoding.ipynb #4411cbfd
 USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 REGIONAL = [f"cp{page}" for page in (874, 932, 949, 1250, 1251, 1253, 1254, 1255, 1256, 1257)] + [
     "gb18030",
@@ -34,6 +34,7 @@ def detect_encoding(path: Path) -> str:
     with path.open("rb") as file:
         blocks = iter(partial(file.read, BLOCK), b"")
         sample = b"".join([next(blocks, b""), *islice(filterfalse(bytes.isascii, blocks), BLOCKS)])
+    sample = b"".join(line for line in sample.splitlines(True) if not line.isascii() or b"\0" in line)
     evidence = sum(byte > 127 for word in set(re.split(rb"[\s,;]+", sample)) for byte in word)
     candidates = USUAL + REGIONAL if evidence >= EVIDENCE else USUAL
     found = chardet.detect(sample, include_encodings=candidates, compat_names=False)["encoding"]
