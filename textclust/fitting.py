@@ -25,7 +25,7 @@ from .clustering.space import fit_space
 from .encoders.base import Encoder
 from .features import Features, fit_features, fit_words
 
-# %% ../nbs/api/fitting.ipynb #f60e7de1
+# %% ../nbs/api/fitting.ipynb #7b1afbff
 @dataclass(frozen=True)
 class Fit:
     """A fitted model, and what it made of the texts that it was fitted on."""
@@ -37,7 +37,7 @@ class Fit:
     held_out: Floats  # (tested, k): their probabilities in that rehearsal
     history: list[dict[str, float]]
     stopped: str
-    trained: bool = False  # whether the encoder itself learned from the labels
+    untrained: Vectors  # a reading of the texts from before any training on the labels
 
     @property
     def tested(self) -> Ints:
@@ -55,7 +55,7 @@ def sample_rows(y: Ints, size: int, seed: int) -> Ints:
     firsts = labelled[np.unique(y[labelled], return_index=True)[1]]
     return np.sort(list(dict.fromkeys([*firsts, *labelled[: size // 2], *rows[:size]]))[:size])
 
-# %% ../nbs/api/fitting.ipynb #b79b0bbb
+# %% ../nbs/api/fitting.ipynb #841345a1
 def fit_frozen(encoder: Encoder, texts: Sequence[str], y: Ints, n_clusters: int | None, seed: int) -> Fit:
     """Guided clustering on a fitted encoder's vectors."""
     rows = sample_rows(y, SAMPLE, seed)
@@ -74,6 +74,7 @@ def fit_frozen(encoder: Encoder, texts: Sequence[str], y: Ints, n_clusters: int 
         found.held_out,
         found.history,
         found.stopped,
+        blocks[0],
     )
 
 # %% ../nbs/api/fitting.ipynb #b4f4fe44
@@ -85,18 +86,18 @@ def as_sure_as(head: Head, blocks: list[Vectors], confidence: float) -> Head:
     ).x
     return Head([float(scale) * weights for weights in head.weights], float(scale) * head.bias)
 
-# %% ../nbs/api/fitting.ipynb #a4eea29d
+# %% ../nbs/api/fitting.ipynb #a3f3a8cd
 def fit_tuned(encoder: Any, texts: Sequence[str], y: Ints, n_clusters: int | None, seed: int) -> Fit:
     """Fine-tune a fitted sentence encoder in place, and cluster with it."""
     from textclust.training.finetune import finetune
 
-    rows, rounds = sample_rows(y, SAMPLE, seed), list[Guided]()
+    rows, rounds, spaces = sample_rows(y, SAMPLE, seed), list[Guided](), list[Floats]()
     sample = [texts[row] for row in rows]
     words = fit_words(sample).read(sample)
 
     def cluster(views: list[Vectors]) -> Floats:
-        vectors = fit_space(views, y[rows], seed).project(views)
-        rounds.append(guide(Corpus.of(vectors, words), y[rows], n_clusters, seed))
+        spaces.append(fit_space(views, y[rows], seed).project(views))
+        rounds.append(guide(Corpus.of(spaces[-1], words), y[rows], n_clusters, seed))
         return rounds[-1].probabilities
 
     finetune(encoder, sample, y[rows], cluster, seed)
@@ -107,9 +108,11 @@ def fit_tuned(encoder: Any, texts: Sequence[str], y: Ints, n_clusters: int | Non
     head = as_sure_as(fit.head, fit.blocks, float(first.probabilities.max(axis=1).mean()))
     held_out = np.pad(first.held_out, [(0, 0), (0, k)])[:, :k]  # the number of new clusters may have changed
     folds = [rows[fold] for fold in first.folds]
-    return replace(fit, head=head, folds=folds, held_out=held_out, trained=True)
+    untrained = np.zeros((len(y), spaces[0].shape[1]), np.float32)
+    untrained[rows] = spaces[0]
+    return replace(fit, head=head, folds=folds, held_out=held_out, untrained=untrained)
 
-# %% ../nbs/api/fitting.ipynb #2bde447a
+# %% ../nbs/api/fitting.ipynb #c061b1ff
 MIN_REHEARSED = 30  # labels; a third of fewer says too little to be worth a second training
 USUAL_ODDS = 1.5  # the spread of a text's log-odds, until held-out labels say otherwise
 
@@ -120,9 +123,11 @@ def fit_network(
     """Train a fitted network in place, by the semi-supervised loop."""
     from textclust.training.semisupervised import train_clusterer
 
+    words = fit_words(texts).read(texts)
+
     def count(latent: Floats) -> int:
         vectors = fit_space([latent], y, seed).project([latent])
-        new = discover(Corpus.of(vectors, fit_words(texts).read(texts)), y, None, seed)
+        new = discover(Corpus.of(vectors, words), y, None, seed)
         return int(y.max() + 1 + new.shape[1])
 
     found = train_clusterer(encoder, texts, y, n_clusters or count, loop=loop, seed=seed)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MIN_LABELS', 'Quality', 'labels_only', 'without_twin', 'estimate_quality']
 
-# %% ../nbs/api/quality.ipynb #720a11f4
+# %% ../nbs/api/quality.ipynb #0feba159
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +15,6 @@ import pandas as pd
 
 from .arrays import UNLABELLED, Bools, Ints
 from .clustering.pooling import hide
-from .features import fit_words
 from .fitting import Fit
 from .text.tokens import tokenize
 
@@ -54,7 +53,7 @@ def without_twin(texts: Sequence[str], y: Ints) -> Bools:
     alone[rows] = ~pd.Index([" ".join(tokenize(texts[row])) for row in rows.tolist()]).duplicated(keep=False)
     return alone
 
-# %% ../nbs/api/quality.ipynb #ced12de4
+# %% ../nbs/api/quality.ipynb #b75dc7ed
 MIN_LABELS = 20  # with fewer, the interval is some 40 points wide
 
 
@@ -70,8 +69,7 @@ def estimate_quality(fit: Fit, y: Ints, names: list[Any], texts: Sequence[str]) 
     np.add.at(counts, (given, predicted), 1)
     right = binomtest(int(np.trace(counts)), len(given))
     low, high = right.proportion_ci(method="wilson")
-    vectors = fit_words(texts).read(texts) if fit.trained else fit.blocks[0]
-    baseline = np.mean(labels_only(vectors, y, fit.folds)[fair] == given)
+    baseline = np.mean(labels_only(fit.untrained, y, fit.folds)[fair] == given)
     index = pd.Index(names, dtype=object)
     confusion = pd.DataFrame(counts, index[: len(counts)], index)
     return Quality(len(given), float(right.statistic), (float(low), float(high)), float(baseline), confusion)
