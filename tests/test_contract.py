@@ -206,3 +206,8 @@ def test_pipeline_and_grid_search(estimator):
     search = GridSearchCV(pipeline, grid, cv=KFold(2), error_score="raise").fit(TEXTS, labels)
     assert search.best_score_ > 0.9
     assert search.predict(["renew my loan today"])[0] == "loan"
+
+
+def test_a_network_is_tested_on_labels_that_a_copy_did_not_see():
+    quality = TextClusterer(3, "nbow").fit(TEXTS, show(BY_NOUN, 75)).quality()
+    assert quality.n_labels == 25 and quality.accuracy > 0.9 and quality.baseline > 0.8

@@ -112,7 +112,7 @@ def fit_tuned(encoder: Any, texts: Sequence[str], y: Ints, n_clusters: int | Non
     untrained[rows] = spaces[0]
     return replace(fit, head=head, folds=folds, held_out=held_out, untrained=untrained)
 
-# %% ../nbs/api/fitting.ipynb #c061b1ff
+# %% ../nbs/api/fitting.ipynb #f24f05e5
 MIN_REHEARSED = 30  # labels; a third of fewer says too little to be worth a second training
 USUAL_ODDS = 1.5  # the spread of a text's log-odds, until held-out labels say otherwise
 
@@ -141,5 +141,5 @@ def fit_network(
     sharpness = float(fit_weights(scores[None], y[tested], np.array([usual]))[0])
     head, held_out = centroid_head(found.centroids, sharpness), softmax(sharpness * scores)
     return Fit(
-        Features(encoder), head, [found.latent], [tested], held_out, found.history, found.stopped, True
+        Features(encoder), head, [found.latent], [tested], held_out, found.history, found.stopped, words
     )
