@@ -146,7 +146,7 @@ def test_a_folder_gives_a_folder_or_one_file(monkeypatch, capsys):
     Path("parts").mkdir()
     for number in range(13):
         rows[3 * number : 3 * number + 3].to_parquet(f"parts/part.{number}.parquet")
-    monkeypatch.setattr("textclust.tables.parquet.GROUP_ROWS", 3)
+    monkeypatch.setattr("textclust.tables.formats.parquet.GROUP_ROWS", 3)
     assert main(["predict", "model.textclust", "parts"]) == 0
     assert main(["predict", "model.textclust", "parts", "-o", "one.parquet"]) == 0
     assert main(["evaluate", "parts.clustered", "--truth", "truth"]) == 0
@@ -277,8 +277,8 @@ def test_the_example_can_be_written_twice():
 @pytest.mark.parametrize(
     ("command", "module", "expected"),
     [
-        ("benchmark speed --quick", "speed", (Path("results"), True)),
-        ("reproduce --folder runs", "thesis", (None, Path("runs"), False)),
+        ("benchmark speed --quick", "benchmarks.speed", (Path("results"), True)),
+        ("reproduce --folder runs", "thesis.runs", (None, Path("runs"), False)),
     ],
 )
 def test_experiments_get_their_options_and_print_their_table(monkeypatch, capsys, command, module, expected):

@@ -19,7 +19,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from textclust import TextClassifier, TextClusterer, load
 from textclust.encoders.registry import ENCODERS, make_encoder
-from textclust.modelfile import FORMAT
+from textclust.utils.archive import FORMAT
 
 NAMES = ["auto", *(name for name in ENCODERS if name != "sentence"), "own"]  # "auto" picks "sentence"
 VERBS, NOUNS = ["refund", "cancel", "renew"], ["card", "loan", "parcel"]

@@ -22,9 +22,9 @@ from test_sentence import tiny_model
 
 from textclust import TextClassifier, TextClusterer
 from textclust.cli import main
-from textclust.cores import cores
 from textclust.encoders.bow import TFIDF
-from textclust.shipping import pack
+from textclust.model.dask import pack
+from textclust.utils.threads import cores
 
 TOPICS = ["invoice charge refund", "parcel courier delivery", "password reset locked"]
 TEXTS = [f"{TOPICS[n % 3]} case{n}" for n in range(60)]
@@ -108,7 +108,7 @@ COLLECTIONS = {
 
 @pytest.mark.parametrize("kind", COLLECTIONS)
 def test_every_collection_gives_the_single_process_result(model, monkeypatch, kind):
-    monkeypatch.setattr("textclust.lazy.BATCH", 8)
+    monkeypatch.setattr("textclust.model.predictor.CHUNK", 8)
 
     def computed(method):
         return getattr(model, method)(COLLECTIONS[kind]()).compute(scheduler="threads")
@@ -193,11 +193,11 @@ def test_a_worker_without_textclust_is_named_as_the_cause_and_lives(client, pred
 
     client.wait_for_workers(2)
     workers = client.nthreads()
-    client.run(execute, "import sys; sys.modules['textclust.shipping'] = None")
+    client.run(execute, "import sys; sys.modules['textclust.model.dask'] = None")
     try:
         assert predict("--scheduler", client.scheduler.address) == 1
     finally:
-        client.run(execute, "import sys; del sys.modules['textclust.shipping']")
+        client.run(execute, "import sys; del sys.modules['textclust.model.dask']")
     assert "ModuleNotFoundError" in capsys.readouterr().err and client.nthreads() == workers
 
 

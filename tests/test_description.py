@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textclust.description import keywords, name_clusters, typical
-from textclust.maps import lay_out
+from textclust.explain.description import keywords, name_clusters, typical
+from textclust.explain.maps import lay_out
 
 words = st.sampled_from(
     ["the", "card", "Cards", "C++", "信用卡", "退款", "คืนเงิน", "कार्ड", "😡", "7", "?!", " "]

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score
 from sklearn.model_selection import cross_val_score
 
-from textclust import TextClassifier, TextClusterer, efforts, fitting, inputs, load, shortcut
+from textclust import TextClassifier, TextClusterer, inputs, load
 from textclust.clustering.corpus import nearest, toy_corpus
 from textclust.clustering.guided import guide
-from textclust.clustering.votes import Members, centroid_votes
+from textclust.clustering.votes import Assignment, centroid_votes
 from textclust.evaluation.metrics import matched_accuracy
 from textclust.example import load_example
+from textclust.experiments.benchmarks.scoreboard import measure
 from textclust.experiments.datasets import is_cached
-from textclust.experiments.scoreboard import measure
+from textclust.model import fitting
 
 EXAMPLE = load_example()
 SIX = ["good film", "good plot", "bad film", "bad plot", "good cast", "bad cast"]
@@ -78,7 +79,7 @@ def fast(request):
     """A model whose sample held about half of the texts, some of which are empty or repeated."""
     texts, labels = [None, *EXAMPLE.text, EXAMPLE.text[7]], [None, *EXAMPLE.label, None]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shortcut, "FAST_SAMPLE", 300)
+        patch.setattr(fitting, "FAST_SAMPLE", 300)
         return TextClusterer(12, request.param, effort="fast").fit(texts, labels), texts
 
 
@@ -104,20 +105,20 @@ def test_the_fast_effort_encodes_only_some_texts(fast, monkeypatch):
 
 
 def test_the_fast_effort_marks_outliers_on_an_easy_task(monkeypatch):
-    monkeypatch.setattr(shortcut, "FAST_SAMPLE", 200)
+    monkeypatch.setattr(fitting, "FAST_SAMPLE", 200)
     texts = [f"{topic} {number}" for number in range(150) for topic in ("I lost my card", "Late parcel")]
     model = TextClusterer(2, effort="fast").fit(texts, ["card", "parcel"] * 10 + [None] * 280)
     assert model.assign(["What is the boiling point of nitrogen?"]).status[0] == "outlier"
 
 
 def test_many_labels_do_not_crowd_the_fast_sample(monkeypatch):
-    monkeypatch.setattr(shortcut, "FAST_SAMPLE", 200)
+    monkeypatch.setattr(fitting, "FAST_SAMPLE", 200)
     monkeypatch.setattr(fitting, "SAMPLE", 200)
     labels = EXAMPLE.truth.where(EXAMPLE.index < 400)
     fast, default = (
         TextClusterer(12, "tfidf", effort=effort).fit(EXAMPLE.text, labels) for effort in ("fast", "default")
     )
-    assert fast._fitted_rows().texts == default._fitted_rows().texts
+    assert fast.fitted_data().texts == default.fitted_data().texts
 
 
 def test_a_small_collection_gets_the_same_answers_at_fast_effort():
@@ -128,7 +129,7 @@ def test_a_small_collection_gets_the_same_answers_at_fast_effort():
 
 
 def test_a_large_collection_gets_a_forecast(monkeypatch, caplog):
-    monkeypatch.setattr(efforts, "LARGE", 100)
+    monkeypatch.setattr(fitting, "LARGE", 100)
     with caplog.at_level("INFO", "textclust"):
         TextClusterer(12, "tfidf").fit(EXAMPLE.text, EXAMPLE.label)
     assert "will take about" in caplog.text
@@ -163,8 +164,8 @@ def test_any_small_table_gets_a_coherent_answer(rows, k):
 @given(st.integers(2, 40), st.integers(1, 4), st.integers(0, 99))
 def test_a_vote_is_what_it_would_be_without_the_text(n, k, seed):
     rng = np.random.default_rng(seed)
-    vectors, members = rng.normal(size=(n, 5)), Members(rng.integers(k, size=n), rng.uniform(0.5, 1, n), k)
-    without = Members(members.cluster, np.r_[0, members.weight[1:]], k)
+    vectors, members = rng.normal(size=(n, 5)), Assignment(rng.integers(k, size=n), rng.uniform(0.5, 1, n), k)
+    without = Assignment(members.cluster, np.r_[0, members.weight[1:]], k)
     assert np.allclose(centroid_votes(vectors, members)[0], centroid_votes(vectors, without)[0])
 
 

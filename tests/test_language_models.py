@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textclust.encoders.language_models import HLM, NPLM, RNNLM
+from textclust.encoders.language_models.models import HLM, NPLM, RNNLM
+from textclust.encoders.language_models.training import in_pieces
+from textclust.encoders.language_models.trees import grow, paths
+from textclust.encoders.language_models.wordnet import FOLDER, WordNet
 from textclust.experiments.downloads import cached_path
-from textclust.experiments.survey_language import PTB, as_corpus, load_treebank, normalisation_error
-from textclust.text.trees import grow, paths
-from textclust.text.wordnet import FOLDER, WordNet
-from textclust.training.next_word import in_pieces
+from textclust.experiments.survey.language import PTB, as_corpus, load_treebank, normalisation_error
 
 quick = settings(derandomize=True, deadline=None, max_examples=50)
 lineages = st.lists(st.sampled_from("ab"), max_size=3).map(tuple)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textclust.arrays import UNLABELLED
 from textclust.clustering.matching import classes_first, match
+from textclust.utils.arrays import UNLABELLED
 
 N_CLUSTERS, N_CLASSES = 4, 3
 rows = st.tuples(st.integers(0, N_CLUSTERS - 1), st.integers(UNLABELLED, N_CLASSES - 1))

@@ -32,6 +32,14 @@ def test_an_interrupted_run_leaves_no_record(tmp_path):
     assert records.run(lambda seed: {"score": 1}, seed=0) == {"score": 1}
 
 
+def test_a_change_of_code_measures_again(tmp_path, monkeypatch):
+    records = Records(tmp_path, "trial")
+    assert [records.run(lambda n=n: {"score": n}) for n in (1, 2)] == [{"score": 1}] * 2
+    monkeypatch.setattr("textclust.experiments.records.provenance", lambda: {"commit": "abc", "code": "new"})
+    assert records.run(lambda: {"score": 3}) == {"score": 3}
+    assert records.table()[["score", "commit"]].to_numpy().tolist() == [[3, "abc"]]
+
+
 def test_a_damaged_line_is_named(tmp_path):
     records = Records(tmp_path, "trial")
     records.run(lambda seed: {}, seed=0)

@@ -19,11 +19,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
-from textclust.encoders import cache, sentence, transformer
-from textclust.encoders.hub import ENGLISH, MULTILINGUAL, PINNED, fetch
-from textclust.encoders.language import choose_model
-from textclust.encoders.onnx_graph import bert_network, quantise
-from textclust.encoders.sentence import SentenceEncoder
+from textclust.encoders.pretrained import cache, sentence, transformer
+from textclust.encoders.pretrained.hub import ENGLISH, MULTILINGUAL, PINNED, fetch
+from textclust.encoders.pretrained.language import choose_model
+from textclust.encoders.pretrained.onnx_graph import bert_network, quantise
+from textclust.encoders.pretrained.sentence import SentenceEncoder
 
 TEXTS = ["lost my card", "cancel the order", "where is my refund", "card", "我的卡丢了 😀"]
 WIDTH = 16
@@ -115,7 +115,7 @@ def test_long_texts_are_cut_and_counted(tmp_path, caplog, family, length):
 
 @pytest.mark.parametrize("family", ["bert", "xlm-roberta", "mpnet"])
 def test_keras_agrees_with_onnx_runtime(tmp_path, family):
-    from textclust.encoders.bert import KerasBert
+    from textclust.training.transformer_layer import KerasBert
 
     bert = SentenceEncoder(tiny_model(tmp_path / "model", family)).load().bert()
     ids = np.random.default_rng(0).integers(1000, size=(2, 20))
@@ -187,7 +187,7 @@ def test_a_failed_download_names_a_way_forward(tmp_path, monkeypatch):
 
 
 def test_encoding_does_not_import_tensorflow(model):
-    code = "import sys; from textclust.encoders.sentence import SentenceEncoder as S;"
+    code = "import sys; from textclust.encoders.pretrained.sentence import SentenceEncoder as S;"
     code += "S(sys.argv[1]).transform(['card']); assert not {'keras', 'tensorflow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, model], check=True)
 
@@ -253,7 +253,7 @@ def tuned(model, texts, y, seed=0):
     from textclust.training.finetune import finetune
 
     encoder = SentenceEncoder(model).fit(texts)
-    return encoder, finetune(encoder, texts, y, lambda views: np.eye(2)[np.arange(len(texts)) % 2], seed)
+    return encoder, finetune(encoder, texts, y, 2, seed)
 
 
 @pytest.mark.parametrize(("family", "n_labels"), [("bert", 0), ("mpnet", 3)])
@@ -261,9 +261,9 @@ def test_a_tuned_encoder_is_seeded_and_reloads_exactly(tmp_path, family, n_label
     model, rows = tiny_model(tmp_path / "model", family), np.arange(500)
     texts, y = [f"{TEXTS[row % 2]} {row}" for row in rows], np.where(rows < n_labels, rows % 2, -1)
     frozen = SentenceEncoder(model).fit_transform(texts)
-    encoder, history = tuned(model, texts, y)
+    encoder, tuning = tuned(model, texts, y)
     vectors = encoder.transform(texts)
-    assert np.isfinite([list(terms.values()) for terms in history]).all()
+    assert np.isfinite([list(terms.values()) for terms in tuning.history]).all()
     assert not np.array_equal(vectors, frozen)
     assert np.array_equal(SentenceEncoder(model).set_state(encoder.get_state()).transform(texts), vectors)
     assert np.array_equal(tuned(model, texts, y)[0].transform(texts), vectors)
@@ -271,8 +271,8 @@ def test_a_tuned_encoder_is_seeded_and_reloads_exactly(tmp_path, family, n_label
 
 
 def test_a_few_texts_leave_the_encoder_as_it_was(model):
-    encoder, history = tuned(model, TEXTS, np.array([0, 1, -1, -1, -1]))
-    assert history == [] and encoder.get_state()["tuned"] == []
+    encoder, tuning = tuned(model, TEXTS, np.array([0, 1, -1, -1, -1]))
+    assert tuning is None and encoder.get_state()["tuned"] == []
 
 
 SUPPORT = ["card was declined", "reset my password", "parcel never arrived", "refund please", "app crashes"]

@@ -48,6 +48,17 @@ def test_format_2_opens_whole():
     assert (model.effort, model.encoder_.dim, len(model.labels_)) == ("fast", 8, 240)
 
 
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_model_with_the_default_encoder_predicts_as_it_did(number):
+    model = load(FORMAT_1.with_name(f"format-{number}-default.textclust"))
+    found = model.assign([*TEXTS, "when will my refund arrive"])
+    assert found.cluster.tolist() == ["login", "delivery", "login", "return / back / refund"]
+    assert found.status.tolist() == ["known", "known", "known", "new"]
+    # Eight-bit arithmetic differs a little from one processor to another.
+    assert found.confidence.tolist() == pytest.approx([0.5971, 0.9613, 0.9911, 0.9470], abs=0.01)
+    assert (model.encoder, len(model.labels_)) == ("auto", 60)
+
+
 def test_a_loaded_model_says_what_it_lacks():
     with pytest.raises(AttributeError, match="Fit it again"):
         load(FORMAT_1).suggest()

@@ -21,13 +21,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from textclust import TextClassifier, load
 from textclust.encoders.enriched import Enriched
 from textclust.encoders.tagger import Tagger, load_tagger, save_tagger
+from textclust.encoders.tagger.crf import path_loss, viterbi
+from textclust.encoders.tagger.word_features import hinted
 from textclust.evaluation.spans import span_f1, spans
 from textclust.experiments.downloads import cached_path
-from textclust.experiments.survey_tagging import commonest_tags
+from textclust.experiments.survey.tagging import commonest_tags
 from textclust.experiments.tagged import TAGGED, blocks, load_tagged
-from textclust.text.traits import hinted, split_words
-from textclust.text.viterbi import viterbi
-from textclust.training.paths import path_loss
+from textclust.text.tokens import split_words
 
 
 @st.composite

@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from textclust.arrays import UNLABELLED
-from textclust.backend import keras
 from textclust.encoders.dcnn import DCNN
 from textclust.encoders.lstm import LSTM
 from textclust.encoders.nbow import NBOW
 from textclust.encoders.network import KerasEncoder
 from textclust.encoders.tcnn import TCNN
+from textclust.nn.backend import keras
 from textclust.training.semisupervised import train_clusterer
 from textclust.training.supervised import train_classifier
+from textclust.utils.arrays import UNLABELLED
 
 TEXTS = ["lost my card", "need a loan", "my card is lost", "a loan please", "\u200b"]
 Y = np.array([0, 1, UNLABELLED, UNLABELLED, UNLABELLED])

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 
 from textclust import TextClassifier, TextClusterer, load
-from textclust.encoders import fasttext
-from textclust.encoders.cooccurrence import cooccurrences
-from textclust.encoders.offsets import Lexicon
-from textclust.encoders.phrases import DISCOUNT
 from textclust.encoders.registry import encoder_class
-from textclust.encoders.vectorfile import read_vectors
-from textclust.experiments import corpora
+from textclust.encoders.word_vectors import fasttext
+from textclust.encoders.word_vectors.cooccurrence import cooccurrences
+from textclust.encoders.word_vectors.files import read_vectors
+from textclust.encoders.word_vectors.lexicon import Lexicon
+from textclust.encoders.word_vectors.phrases import DISCOUNT
+from textclust.experiments.survey import corpora
 from textclust.text.vocabulary import Vocabulary
 
 NOUNS = ["card", "loan", "parcel"]

@@ -11,13 +11,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import ClassifierTags
 
-from .clustering.head import Head
 from .encoders.registry import make_encoder
-from .estimator import TextEstimator
-from .features import Features
-from .fitting import fit_frozen
-from .inputs import Labelled, name_array, read_labelled, read_seed
-from .predictor import make_predictor
+from .inputs import name_array, read_seed, read_training_data
+from .model.estimator import TextEstimator
+from .model.fitting import Options, fit_model
 
 # %% ../nbs/api/classifier.ipynb #5e95a34c
 class TextClassifier(TextEstimator):
@@ -39,28 +36,16 @@ class TextClassifier(TextEstimator):
 
     def fit(self, texts: Any, y: Any) -> Self:
         """Learn from the texts and their labels `y`."""
-        job, seed = read_labelled(texts, y), read_seed(self.random_state)
-        if not job.classes:
+        data, seed = read_training_data(texts, y), read_seed(self.random_state)
+        if not data.classes:
             raise ValueError("A classifier needs labels, and no text has one. TextClusterer works without.")
-        encoder = make_encoder(self.encoder, job.texts, seed=seed).fit(job.texts)
-        if getattr(encoder, "needs_labels", False):
-            self._train(encoder, job, seed)
-        else:
-            fit = fit_frozen(encoder, job.texts, job.y, len(job.classes), seed)
-            self._predictor = make_predictor(fit.features, fit.head, fit.blocks)
-            self.history_ = fit.history
-        self.classes_, self.known_ = name_array(job.classes), np.ones(len(job.classes), dtype=bool)
-        return self
-
-    def _train(self, encoder: Any, job: Labelled, seed: int) -> None:
-        from textclust.training.supervised import train_classifier
-
-        trained = train_classifier(
-            encoder, job.texts, job.y, epochs=self.epochs, batch_size=self.batch_size, seed=seed
+        options = Options(
+            len(data.classes), seed, supervised={"epochs": self.epochs, "batch_size": self.batch_size}
         )
-        head = Head([trained.weights], trained.bias)
-        self._predictor = make_predictor(Features(encoder), head, [encoder.transform(job.texts)])
-        self.history_ = trained.history
+        fitted = fit_model(data, make_encoder(self.encoder, data.texts, seed=seed), options)
+        self.predictor_, self.history_ = fitted.predictor, fitted.fit.history
+        self.classes_, self.known_ = name_array(data.classes), np.ones(len(data.classes), dtype=bool)
+        return self
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -19,8 +19,8 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 
 from .commands.arguments import make_parser
-from .display import one_line
-from .progress import log
+from .utils.display import one_line
+from .utils.progress import log
 
 # %% ../nbs/api/cli.ipynb #acf5a401
 def say(message: object) -> None:

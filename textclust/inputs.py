@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['MAX_ROWS', 'MAX_CLUSTERS', 'EMPTY', 'column', 'is_blank', 'read_texts', 'distinct_texts', 'spread',
-           'refuse_ambiguous', 'read_labels', 'distinct_labels', 'Labelled', 'read_labelled', 'name_array', 'look_up',
-           'read_seed']
+           'refuse_ambiguous', 'read_labels', 'distinct_labels', 'TrainingData', 'read_training_data', 'name_array',
+           'look_up', 'read_seed']
 
 # %% ../nbs/api/inputs.ipynb #5a4a19cf
 from collections.abc import Iterable, Mapping, Set
@@ -17,9 +17,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .arrays import UNLABELLED, Ints
-from .display import shorten
-from .progress import log
+from .utils.arrays import UNLABELLED, Ints
+from .utils.display import shorten
+from .utils.progress import log
 
 # %% ../nbs/api/inputs.ipynb #a98d294d
 MAX_ROWS = 5_000_000  # more than a spreadsheet holds, and about what a large machine can fit
@@ -128,7 +128,7 @@ def distinct_labels(y: Ints, rows: Ints, texts: list[str]) -> Ints:
 
 # %% ../nbs/api/inputs.ipynb #8cb958de
 @dataclass(frozen=True)
-class Labelled:
+class TrainingData:
     """What a fit is given."""
 
     texts: list[str]  # the distinct ones
@@ -138,7 +138,7 @@ class Labelled:
     given: NDArray[Any]  # each row's label, or None
 
 
-def read_labelled(texts: Any, labels: Any, unlabelled: Any = None) -> Labelled:
+def read_training_data(texts: Any, labels: Any, unlabelled: Any = None) -> TrainingData:
     """Read the rows. A class whose every label lost a conflict is left out."""
     texts = read_texts(texts)
     classes, codes = read_labels(labels, texts, unlabelled)
@@ -146,7 +146,7 @@ def read_labelled(texts: Any, labels: Any, unlabelled: Any = None) -> Labelled:
     y = distinct_labels(codes, rows, distinct)
     kept, y[y != UNLABELLED] = np.unique(y[y != UNLABELLED], return_inverse=True)
     given = spread(np.array(classes, dtype=object), codes, None)
-    return Labelled(distinct, y, [classes[code] for code in kept], rows, given)
+    return TrainingData(distinct, y, [classes[code] for code in kept], rows, given)
 
 # %% ../nbs/api/inputs.ipynb #361652c0
 def name_array(names: list[Any]) -> NDArray[Any]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from .classifier import TextClassifier
 from .clusterer import TextClusterer
-from .modelfile import damaged, read_state
+from .utils.archive import damaged, read_state
 
 # %% ../nbs/api/storage.ipynb #ba49971c
 def load(path: str | os.PathLike[str], encoder: Any = None) -> Any:

@@ -12,15 +12,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints, unit_rows
 from textclust.clustering.votes import (
-    Members,
+    Assignment,
     around_middle,
     centroid_votes,
     neighbour_votes,
     whiten,
     word_votes,
 )
+from ..utils.arrays import Floats, Ints, unit_rows
 
 # %% ../../nbs/api/clustering/corpus.ipynb #9acd6e5c
 BLOCK, GROUP = 512, 32
@@ -78,7 +78,7 @@ class Corpus:
 CLUSTER_WEIGHTS = np.array([8.0, 2.5, 0.4, 0.5])  # usual weights, in the order of the votes
 
 
-def cluster_votes(corpus: Corpus, members: Members) -> list[Floats]:
+def cluster_votes(corpus: Corpus, members: Assignment) -> list[Floats]:
     """Four votes of the clusters' members, each (n, k)."""
     return [
         centroid_votes(whiten(corpus.vectors, members), members),
@@ -93,7 +93,7 @@ BROAD_AXES, MAX_BROAD_AXES = 3, 128  # for each cluster, and in all
 SPREAD_STEPS = 6
 
 
-def label_votes(corpus: Corpus, members: Members) -> list[Floats]:
+def label_votes(corpus: Corpus, members: Assignment) -> list[Floats]:
     """Four votes of the labelled texts, each (n, k)."""
     broad = spread = corpus.smoothed[:, : min(BROAD_AXES * members.k, MAX_BROAD_AXES)]
     for _ in range(SPREAD_STEPS):

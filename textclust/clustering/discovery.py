@@ -16,13 +16,13 @@ from heapq import nlargest
 import numpy as np
 from scipy.special import logsumexp, xlogy
 
-from ..arrays import UNLABELLED, Floats, Ints
 from .corpus import Corpus
 from .matching import classes_first, match
 from .merging import Level, first_clusters, merge_costs, merge_path
 from .novelty import STRANGE, familiarity, new_clusters, split_level, strangeness
-from .votes import Members, centroid_votes
-from ..progress import progress
+from .votes import Assignment, centroid_votes
+from ..utils.arrays import UNLABELLED, Floats, Ints
+from ..utils.progress import progress
 
 # %% ../../nbs/api/clustering/discovery.ipynb #59faf1e2
 def likelihood(corpus: Corpus, level: Level, concentration: float) -> float:
@@ -32,13 +32,13 @@ def likelihood(corpus: Corpus, level: Level, concentration: float) -> float:
     return float(logsumexp(concentration * cosines + np.log(shares + 1e-12), axis=1).mean())
 
 # %% ../../nbs/api/clustering/discovery.ipynb #cf934607
-def seeded_clusters(corpus: Corpus, y: Ints, k: int, seed: int) -> Members:
+def seeded_clusters(corpus: Corpus, y: Ints, k: int, seed: int) -> Assignment:
     """Familiar texts in their nearest class, and the others in `k` - classes new clusters."""
     n_classes = y.max() + 1
     clusters, ranks = familiarity(corpus, y) if n_classes else (y.copy(), np.zeros(len(y)))
     strange = np.argsort(ranks, kind="stable")[: len(y) * (k - n_classes) // k]
     clusters[strange] = n_classes + first_clusters(corpus.smoothed[strange], k - n_classes, seed).cluster
-    return Members.of(clusters, k)
+    return Assignment.of(clusters, k)
 
 # %% ../../nbs/api/clustering/discovery.ipynb #b2771823
 CONCENTRATION = 20.0  # about that of one category's sentence vectors
@@ -63,7 +63,7 @@ def given_k(corpus: Corpus, y: Ints, k: int, seed: int) -> Floats:
     m = max(k, min(max(SURPLUS * k, k + 30), len(y) // MIN_SIZE))
     first = first_clusters(corpus.smoothed, m, seed)
 
-    def end(members: Members, gamma: float) -> Level:
+    def end(members: Assignment, gamma: float) -> Level:
         return deque(merge_path(corpus, y, members, k, k, gamma), maxlen=1)[0]
 
     merged = (end(first, gamma) for gamma in progress(GAMMAS, "Finding groups"))

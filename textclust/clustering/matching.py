@@ -9,7 +9,7 @@ __all__ = ['matching_costs', 'match', 'classes_first']
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..arrays import UNLABELLED, Ints
+from ..utils.arrays import UNLABELLED, Ints
 
 # %% ../../nbs/api/clustering/matching.ipynb #2b2f8234
 def matching_costs(clusters: Ints, y: Ints, n_clusters: int, n_classes: int) -> Ints:

@@ -14,21 +14,21 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.cluster import kmeans_plusplus
 
-from ..arrays import UNLABELLED, Floats, Ints, one_hot, unit_rows
 from .corpus import Corpus, cluster_votes
 from .pooling import pool, softmax
-from .votes import Members
+from .votes import Assignment
+from ..utils.arrays import UNLABELLED, Floats, Ints, one_hot, unit_rows
 
 # %% ../../nbs/api/clustering/merging.ipynb #a3548001
 KMEANS_AXES, KMEANS_STEPS = 128, 12  # a rough start is enough
 
 
-def first_clusters(vectors: Floats, m: int, seed: int) -> Members:
+def first_clusters(vectors: Floats, m: int, seed: int) -> Assignment:
     """`m` clusters from a few steps of spherical k-means."""
     vectors = np.ascontiguousarray(vectors[:, :KMEANS_AXES])
     centres = kmeans_plusplus(vectors, m, random_state=seed)[0]
     for _ in range(KMEANS_STEPS):
-        members = Members.of(np.argmax(vectors @ centres.T, axis=1), m)
+        members = Assignment.of(np.argmax(vectors @ centres.T, axis=1), m)
         centres = unit_rows(members.sums(vectors))
     return members
 
@@ -36,14 +36,14 @@ def first_clusters(vectors: Floats, m: int, seed: int) -> Members:
 SHARPNESS = 2
 
 
-def assign(probabilities: Floats) -> Members:
+def assign(probabilities: Floats) -> Assignment:
     """The members that `probabilities`, (n, k), imply."""
-    return Members(
+    return Assignment(
         probabilities.argmax(axis=1), probabilities.max(axis=1) ** SHARPNESS, probabilities.shape[1]
     )
 
 # %% ../../nbs/api/clustering/merging.ipynb #2b63de43
-def merge_costs(vectors: Floats, members: Members, gamma: float) -> Floats:
+def merge_costs(vectors: Floats, members: Assignment, gamma: float) -> Floats:
     """The cost of joining each pair of clusters, (m, m). The diagonal is infinite."""
     centres, sizes = unit_rows(members.sums(vectors)), members.sizes + 1e-9
     costs = np.log(np.maximum(1 - centres @ centres.T, 1e-6)) - gamma * np.log(1 / sizes[:, None] + 1 / sizes)
@@ -54,10 +54,10 @@ def merge_costs(vectors: Floats, members: Members, gamma: float) -> Floats:
 STRAY = 1 / 7  # epsilon: clusters are impure, and labels can be wrong
 
 
-def label_counts(members: Members, y: Ints) -> Floats:
+def label_counts(members: Assignment, y: Ints) -> Floats:
     """How many labels of each class each cluster holds, (m, classes)."""
     labelled = y != UNLABELLED
-    return Members.of(members.cluster[labelled], members.k).sums(one_hot(y[labelled], y.max() + 1))
+    return Assignment.of(members.cluster[labelled], members.k).sums(one_hot(y[labelled], y.max() + 1))
 
 
 def beliefs(counts: Floats, sizes: Floats, prior: Floats) -> Floats:
@@ -104,17 +104,17 @@ class Level:
     """The clusters at one point of the path."""
 
     probabilities: Floats  # (n, m)
-    members: Members
+    members: Assignment
     counts: Floats  # (m, classes): the labels in each cluster
     costs: Floats  # (m, m), by the texts alone
 
 
-def reassign(corpus: Corpus, y: Ints, members: Members, k: int, gamma: float) -> Level:
+def reassign(corpus: Corpus, y: Ints, members: Assignment, k: int, gamma: float) -> Level:
     """Let the members vote, and drop any clusters beyond `k` that are left empty."""
     scores = pool(np.stack(cluster_votes(corpus, members)), MERGE_WEIGHTS)
     sizes = np.bincount(scores.argmax(axis=1), minlength=members.k)
     scores = scores[:, np.argsort(-sizes, kind="stable")[: max(k, np.count_nonzero(sizes))]]
-    members = Members.of(scores.argmax(axis=1), scores.shape[1])
+    members = Assignment.of(scores.argmax(axis=1), scores.shape[1])
     return Level(
         softmax(scores), members, label_counts(members, y), merge_costs(corpus.vectors, members, gamma)
     )
@@ -124,7 +124,7 @@ PACE = 0.25  # the share of the surplus clusters that one round removes
 
 
 def merge_path(
-    corpus: Corpus, y: Ints, members: Members, k: int, expected: int, gamma: float
+    corpus: Corpus, y: Ints, members: Assignment, k: int, expected: int, gamma: float
 ) -> Iterator[Level]:
     """The levels from `members` down to `k` clusters. Labels are weighed as if `expected` groups exist."""
     while True:

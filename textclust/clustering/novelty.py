@@ -10,16 +10,16 @@ __all__ = ['FAIR_SHARE', 'STRANGE', 'LEANING', 'CHANCE', 'JOINT_CHANCE', 'famili
 import numpy as np
 from scipy.special import bdtr, comb
 
-from ..arrays import UNLABELLED, Floats, Ints
 from .corpus import Corpus
 from .matching import match
 from .merging import Level
-from .votes import Members, around_middle, centroid_votes
+from .votes import Assignment, around_middle, centroid_votes
+from ..utils.arrays import UNLABELLED, Floats, Ints
 
 # %% ../../nbs/api/clustering/novelty.ipynb #e5e77988
 def familiarity(corpus: Corpus, y: Ints) -> tuple[Ints, Floats]:
     """Each text's nearest class, and its rank from 0 to 1 by that nearness."""
-    members = Members.of(y, y.max() + 1)
+    members = Assignment.of(y, y.max() + 1)
     votes = centroid_votes(around_middle(corpus.smoothed, members), members)
     return votes.argmax(axis=1), (votes.max(axis=1).argsort(kind="stable").argsort() + 0.5) / len(y)
 

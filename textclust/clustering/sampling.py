@@ -8,7 +8,7 @@ __all__ = ['SAMPLE', 'sample_rows', 'with_labelled']
 # %% ../../nbs/api/clustering/sampling.ipynb #65f3e3c2
 import numpy as np
 
-from ..arrays import UNLABELLED, Ints
+from ..utils.arrays import UNLABELLED, Ints
 
 # %% ../../nbs/api/clustering/sampling.ipynb #b2ba4c07
 SAMPLE = 30_000  # texts; the neighbour search costs the square of this

@@ -14,9 +14,9 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from ..arrays import UNLABELLED, Floats, Ints, Vectors, unit_rows
 from .pooling import chances, fit_weights, pool
-from .votes import Members, centroid_votes
+from .votes import Assignment, centroid_votes
+from ..utils.arrays import UNLABELLED, Floats, Ints, Vectors, unit_rows
 
 # %% ../../nbs/api/clustering/space.ipynb #b767899c
 def centre(view: Floats, mean: Floats) -> Floats:
@@ -32,7 +32,7 @@ MIN_SHARE = 0.3  # a view that earns less blurs the neighbourhoods more than it 
 def view_shares(views: list[Floats], y: Ints) -> Floats:
     """Shares that sum to 1, for centred views."""
     rows = np.flatnonzero(y != UNLABELLED)
-    members, testable = Members.of(y[rows], max(y.max() + 1, 1)), np.bincount(y[rows])[y[rows]] > 1
+    members, testable = Assignment.of(y[rows], max(y.max() + 1, 1)), np.bincount(y[rows])[y[rows]] > 1
     votes = np.stack([centroid_votes(view[rows], members)[testable] for view in views])
     truth, first = y[rows][testable], np.eye(len(views))[0]
     alone, together = (fit_weights(votes, truth, VIEW_WEIGHT * used) for used in (first, np.ones(len(views))))

@@ -13,8 +13,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
-from ..display import one_line
 from ..tables.table import Hints
+from ..utils.display import one_line
 
 # %% ../../nbs/api/commands/arguments.ipynb #b50cff71
 class Parser(ArgumentParser):
@@ -137,23 +137,23 @@ def add_example(parser: ArgumentParser) -> None:
 
 # %% ../../nbs/api/commands/arguments.ipynb #20ff6ecb
 BENCHMARKS = {  # each name, and its module in `experiments`
-    "quality": "scoreboard",
-    "robustness": "robustness",
-    "intents": "intents",
-    "labelling": "labelling",
-    "ablation": "ablation",
-    "fast": "fast_effort",
-    "speed": "speed",
-    "scale": "scale",
-    "timing": "timing",
-    "encoders": "survey_encoders",
-    "training": "training_speed",
-    "formats": "formats",
-    "vectors": "survey_vectors",
-    "language": "survey_language",
-    "morphology": "survey_morphology",
-    "autoencoder": "survey_autoencoder",
-    "tagging": "survey_tagging",
+    "quality": "benchmarks.scoreboard",
+    "robustness": "benchmarks.robustness",
+    "intents": "benchmarks.intents",
+    "labelling": "benchmarks.labelling",
+    "ablation": "benchmarks.ablation",
+    "fast": "benchmarks.fast_effort",
+    "speed": "benchmarks.speed",
+    "scale": "benchmarks.scale",
+    "timing": "benchmarks.timing",
+    "encoders": "survey.encoders",
+    "training": "benchmarks.training_speed",
+    "formats": "benchmarks.formats",
+    "vectors": "survey.vectors",
+    "language": "survey.language",
+    "morphology": "survey.morphology",
+    "autoencoder": "survey.autoencoder",
+    "tagging": "survey.tagging",
 }
 
 

@@ -16,14 +16,14 @@ from pathlib import Path
 from typing import Any
 
 import textclust
-from .job import Job, open_job
-from ..display import aligned, counted, one_line, shorten
-from ..files import atomic
-from ..progress import log
+from .input_table import Job, open_job
 from ..tables.columns import texts_in
 from ..tables.formats import READABLE
 from ..tables.labels import merge_labels
 from ..tables.results import Results, dealt_out, make_results, with_results
+from ..utils.display import aligned, counted, one_line, shorten
+from ..utils.files import atomic
+from ..utils.progress import log
 
 # %% ../../nbs/api/commands/cluster.ipynb #e0223dc6
 def texts_and_labels(job: Job) -> tuple[list[str], list[Any]]:
@@ -99,7 +99,7 @@ def make_model(arguments: Namespace) -> Any:
     """The unfitted clusterer that the options describe."""
     encoder = arguments.encoder
     if arguments.word_vectors is not None:
-        from textclust.encoders.starting import started_network
+        from textclust.encoders.thesis_network import started_network
 
         encoder = started_network(encoder, arguments.word_vectors, arguments.seed)
     return textclust.TextClusterer(
@@ -129,7 +129,7 @@ def run(arguments: Namespace) -> None:
         if arguments.save:
             model.save(scratch[arguments.save])
         if arguments.report:
-            from textclust.report.page import write_report
+            from textclust.explain.report.page import write_report
 
             write_report(
                 scratch[arguments.report], arguments.input.name, model, clusters, review, arguments.seed

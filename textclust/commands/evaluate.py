@@ -12,15 +12,15 @@ from dataclasses import replace
 from functools import cache
 
 from .arguments import hints_from
-from ..display import aligned, counted
 from ..evaluation.metrics import ami, f_measure, matched_accuracy
-from ..progress import log
 from ..tables.cells import as_texts, fold, whole
 from ..tables.columns import required_column
 from ..tables.formats import read_table
 from ..tables.labels import class_key
 from ..tables.results import Results
 from ..tables.table import Table
+from ..utils.display import aligned, counted
+from ..utils.progress import log
 
 # %% ../../nbs/api/commands/evaluate.ipynb #6f8fef8f
 def truth_column(table: Table, truth: str) -> int:

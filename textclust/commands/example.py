@@ -8,11 +8,11 @@ __all__ = ['contents', 'run']
 # %% ../../nbs/api/commands/example.ipynb #53120565
 from argparse import Namespace
 
-from ..display import one_line
 from ..example import EXAMPLE
 from ..tables.cells import as_texts
 from ..tables.formats import read_table, write_table
 from ..tables.table import Hints, Table
+from ..utils.display import one_line
 
 # %% ../../nbs/api/commands/example.ipynb #27403d1c
 def contents(table: Table) -> list[list[str]]:

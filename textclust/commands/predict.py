@@ -12,14 +12,14 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack
 
 import textclust
-from .job import open_job
+from .input_table import open_job
 from .scheduler import assign_on_cluster, connected
-from ..display import aligned, counted, one_line, shorten
-from ..files import atomic
-from ..progress import progress
 from ..tables.columns import texts_in
 from ..tables.results import Results, dealt_out, make_results, with_results
 from ..tables.table import Block, in_batches
+from ..utils.display import aligned, counted, one_line, shorten
+from ..utils.files import atomic
+from ..utils.progress import progress
 
 # %% ../../nbs/api/commands/predict.ipynb #8812a604
 SHOWN = 20  # clusters in the closing table

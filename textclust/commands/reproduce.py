@@ -8,10 +8,10 @@ __all__ = ['run']
 # %% ../../nbs/api/commands/reproduce.ipynb #39a0aa65
 from argparse import Namespace
 
-from ..experiments import thesis
+from ..experiments.thesis import runs
 
 # %% ../../nbs/api/commands/reproduce.ipynb #2b08d2b2
 def run(arguments: Namespace) -> None:
     """Run one experiment or all of them, and print the results."""
-    table = thesis.run(arguments.experiment, arguments.folder, arguments.quick)
+    table = runs.run(arguments.experiment, arguments.folder, arguments.quick)
     print(table.round(3).to_string(index=False))

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from ..display import shorten
-from ..progress import log
-from ..shipping import pack
+from ..model.dask import pack
+from ..utils.display import shorten
+from ..utils.progress import log
 
 # %% ../../nbs/api/commands/scheduler.ipynb #6c2b8d2f
 PATIENCE = 10  # seconds to wait for a scheduler to answer
@@ -82,7 +82,7 @@ def assign_on_cluster(
     waiting: deque[tuple[Rows, Any]] = deque()
 
     def assign(parcel: bytes, texts: list[str]) -> pd.DataFrame:
-        from textclust.shipping import call
+        from textclust.model.dask import call
 
         return call(parcel, "assign", texts)
 

@@ -7,17 +7,20 @@ __all__ = ['Encoder', 'checked', 'check_at_least']
 
 # %% ../../nbs/api/encoders/base.ipynb #42a6735c
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ..arrays import Bools, Floats, State, Vectors
+from ..utils.arrays import Bools, Floats, State, Vectors
 
 # %% ../../nbs/api/encoders/base.ipynb #d262ca5f
 class Encoder(TransformerMixin, BaseEstimator):
     """Texts to vectors. A subclass writes `transform`; if it learns, also `fit` and the two state methods."""
+
+    needs_labels: ClassVar[bool] = False  # whether `fit` leaves it untrained, to be trained on the labels
+    tunable: ClassVar[bool] = False  # whether effort "best" can fine-tune it
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
         """Learn what can be learned from the texts alone. `y` is there for scikit-learn, and is not read."""
@@ -31,8 +34,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         """`transform`, followed by any other readings of the texts, for the labels to choose among."""
         return [self.transform(texts)]
 
-    def skim(self, texts: Sequence[str]) -> Floats:
-        """Rough vectors that cost far less than `transform`, for the fast effort. By default, no columns."""
+    def static_vectors(self, texts: Sequence[str]) -> Floats:
+        """Context-free vectors, far cheaper than `transform`, for the fast effort. By default, none."""
         return np.zeros((len(texts), 0), np.float32)
 
     def unreadable(self, texts: Sequence[str]) -> Bools:

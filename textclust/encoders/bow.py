@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 from scipy import sparse
 
-from ..arrays import State
 from .base import Encoder
+from ..text.tfidf import fit_idf, tfidf
 from ..text.vocabulary import Vocabulary
+from ..utils.arrays import State
 
 # %% ../../nbs/api/encoders/bow.ipynb #bb9fdfdf
 @dataclass(eq=False, repr=False)
@@ -53,14 +53,11 @@ class TFIDF(BOW):
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
         super().fit(texts)
-        texts_with_word = self.vocabulary_.count(texts).count_nonzero(axis=0)
-        self.idf_ = np.log(len(texts) / texts_with_word).astype(np.float32)
+        self.idf_ = fit_idf(len(texts), self.vocabulary_.count(texts).count_nonzero(axis=0))
         return self
 
     def transform(self, texts: Sequence[str]) -> sparse.csr_array:
-        weights = super().transform(texts)
-        weights.data *= self.idf_[weights.indices]
-        return weights
+        return tfidf(super().transform(texts), self.idf_)
 
     def get_state(self) -> State:
         return super().get_state() | {"idf": self.idf_}

@@ -14,8 +14,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from ..arrays import State, Vectors
 from .base import Encoder
+from ..utils.arrays import State, Vectors
 
 # %% ../../nbs/api/encoders/custom.ipynb #a47caefb
 def parts(transformer: Any) -> dict[str, Any]:

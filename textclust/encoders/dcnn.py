@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..backend import Tensor, glorot, keras, tf
 from .network import DropoutDense, WordVectors, is_word
-from .starting import ThesisNetwork
+from .thesis_network import ThesisNetwork
+from ..nn.backend import Tensor, glorot, keras, tf
 
 # %% ../../nbs/api/encoders/dcnn.ipynb #f7c7c6c5
 class FoldedConvolution(keras.Layer):

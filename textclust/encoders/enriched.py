@@ -13,12 +13,12 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Bools, Floats, State, Vectors, squared_lengths
 from .base import Encoder, checked
 from .registry import make_encoder, registered_name
-from ..text.tokens import normalize
-from ..text.traits import Sentences, split_words
+from ..text.tfidf import fit_idf, tfidf
+from ..text.tokens import Sentences, normalize, split_words
 from ..text.vocabulary import Vocabulary
+from ..utils.arrays import Bools, Floats, State, Vectors, squared_lengths
 
 # %% ../../nbs/api/encoders/enriched.ipynb #368a3989
 def tag_terms(words: Sequence[str], tags: Sequence[str]) -> list[str]:
@@ -76,12 +76,13 @@ class Enriched(Encoder):
         if not isinstance(self.taggers, Sequence) or not all(map(callable, self.taggers)):
             raise TypeError(f"taggers must be a list of functions, but got {self.taggers!r}.")
         self.encoder_ = make_encoder(self.encoder, texts, seed=self.seed)
-        if getattr(self.encoder_, "needs_labels", False):
+        if self.encoder_.needs_labels:
             raise ValueError('A network that learns from labels cannot be enriched. Try "tfidf" or "auto".')
         self.encoder_.fit(texts)
         self.terms_ = _Lines(min_count=2)
-        texts_with_term = self.terms_.fit_count(term_lines(texts, self.taggers)).sum(axis=0)
-        self.rarity_ = (1 + np.log(len(texts) / texts_with_term)).astype(np.float32)
+        self.idf_ = 1 + fit_idf(
+            len(texts), self.terms_.fit_count(term_lines(texts, self.taggers)).sum(axis=0)
+        )
         return self
 
     def transform(self, texts: Sequence[str]) -> Vectors:
@@ -89,12 +90,11 @@ class Enriched(Encoder):
 
     def views(self, texts: Sequence[str]) -> list[Vectors]:
         first, *others = self.encoder_.views(texts)
-        terms = self.terms_.count(term_lines(texts, self.taggers))
-        terms.data *= self.rarity_[terms.indices]
+        terms = tfidf(self.terms_.count(term_lines(texts, self.taggers)), self.idf_)
         return [side_by_side(checked(first, len(texts)), terms), *others]
 
-    def skim(self, texts: Sequence[str]) -> Floats:
-        return self.encoder_.skim(texts)
+    def static_vectors(self, texts: Sequence[str]) -> Floats:
+        return self.encoder_.static_vectors(texts)
 
     def unreadable(self, texts: Sequence[str]) -> Bools:
         return self.encoder_.unreadable(texts)
@@ -104,11 +104,11 @@ class Enriched(Encoder):
             "settings": self.encoder_.saved_settings() if registered_name(self.encoder_) else {},
             "learned": self.encoder_.get_state(),
             "terms": self.terms_.words,
-            "rarity": self.rarity_,
+            "rarity": self.idf_,
         }
 
     def set_state(self, state: State) -> Self:
         encoder = make_encoder(self.encoder, seed=self.seed).set_params(**state["settings"])
         self.encoder_ = encoder.set_state(state["learned"])
-        self.terms_, self.rarity_ = _Lines(words=state["terms"]), state["rarity"]
+        self.terms_, self.idf_ = _Lines(words=state["terms"]), state["rarity"]
         return self

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..backend import Tensor, draw_seed, glorot, keras, tf
 from .network import WordVectors, is_word
-from .starting import ThesisNetwork
+from .thesis_network import ThesisNetwork
+from ..nn.backend import Tensor, draw_seed, glorot, keras, tf
 
 # %% ../../nbs/api/encoders/lstm.ipynb #3df16578
 def _forward(inputs: Tensor, recurrent_kernel: Tensor) -> tuple[Tensor, ...]:

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..backend import Tensor, keras, tf
 from .network import DropoutDense, WordVectors, is_word
-from .starting import ThesisNetwork
+from .thesis_network import ThesisNetwork
+from ..nn.backend import Tensor, keras, tf
 
 # %% ../../nbs/api/encoders/nbow.ipynb #07e8521c
 class NBOWNetwork(keras.Model):

@@ -13,12 +13,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..arrays import Floats, State
-from ..backend import Tensor, compile_for, draw_seed, glorot, keras, tf
 from .base import Encoder
-from ..progress import log, progress
+from ..nn.backend import Tensor, compile_for, draw_seed, glorot, keras, tf
 from ..text.batches import Sequences, similar_batches
 from ..text.vocabulary import FIRST_WORD, PADDING, UNKNOWN, Vocabulary
+from ..utils.arrays import Floats, State
+from ..utils.progress import log, progress
 
 # %% ../../nbs/api/encoders/network.ipynb #fe9a4be7
 WORD_VECTOR_RANGE = 0.25  # as in Kim (2014); Keras's 0.05 lets a network memorise few labels too quickly
@@ -64,7 +64,7 @@ ENCODING_BATCH = 256  # larger batches are no faster
 class NetworkEncoder(Encoder):
     """A Keras model over token ids. Only the first `max_tokens` of a text are read."""
 
-    needs_labels: ClassVar[bool] = True
+    needs_labels = True
     published_gap: ClassVar[float | None] = None  # on TREC, from the thesis's Table 6.3
     max_tokens: int
     seed: int
@@ -187,11 +187,7 @@ class KerasEncoder(NetworkEncoder):
             raise ValueError(
                 'The Keras model is not built. Begin it with keras.Input((None,), dtype="int32").'
             )
-        sizes = [
-            layer.input_dim
-            for layer in self.model._flatten_layers()
-            if isinstance(layer, keras.layers.Embedding)
-        ]
+        sizes = [weight.shape[0] for weight in self.model.weights if weight.name == "embeddings"]
         if not sizes:
             raise ValueError(
                 "The Keras model has no Embedding layer. It must map token ids to one vector a text."

@@ -15,10 +15,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from ..arrays import State
 from .base import Encoder, check_at_least
-from .pooled import common_words
+from .word_vectors.base import common_words
 from ..text.tokens import tokenize
+from ..utils.arrays import State
 
 # %% ../../nbs/api/encoders/ngram.ipynb #45e66d18
 SHORTEST_PIECE = 3  # shorter runs of letters are in too many words to mean anything

@@ -20,26 +20,26 @@ from .custom import TransformerEncoder
 
 # %% ../../nbs/api/encoders/registry.ipynb #b87ccb5b
 ENCODERS = {
-    "sentence": "textclust.encoders.sentence:SentenceEncoder",
+    "sentence": "textclust.encoders.pretrained.sentence:SentenceEncoder",
     "bow": "textclust.encoders.bow:BOW",
     "tfidf": "textclust.encoders.bow:TFIDF",
     "nbow": "textclust.encoders.nbow:NBOW",
     "lstm": "textclust.encoders.lstm:LSTM",
     "tcnn": "textclust.encoders.tcnn:TCNN",
     "dcnn": "textclust.encoders.dcnn:DCNN",
-    "stc": "textclust.encoders.stc:STC",
-    "kate": "textclust.encoders.kate:KATE",
+    "stc": "textclust.encoders.self_supervised.stc:STC",
+    "kate": "textclust.encoders.self_supervised.kate:KATE",
     "ngram": "textclust.encoders.ngram:NGram",
-    "word2vec": "textclust.encoders.word2vec:Word2Vec",
-    "fasttext": "textclust.encoders.fasttext:FastText",
-    "doc2vec": "textclust.encoders.doc2vec:Doc2Vec",
-    "glove": "textclust.encoders.glove:GloVe",
-    "pmi": "textclust.encoders.pmi:PMI",
-    "nplm": "textclust.encoders.language_models:NPLM",
-    "hlm": "textclust.encoders.language_models:HLM",
-    "rnnlm": "textclust.encoders.language_models:RNNLM",
-    "morpho": "textclust.encoders.morpho:Morpho",
-    "autoencoder": "textclust.encoders.autoencoder:Autoencoder",
+    "word2vec": "textclust.encoders.word_vectors.word2vec:Word2Vec",
+    "fasttext": "textclust.encoders.word_vectors.fasttext:FastText",
+    "doc2vec": "textclust.encoders.word_vectors.doc2vec:Doc2Vec",
+    "glove": "textclust.encoders.word_vectors.glove:GloVe",
+    "pmi": "textclust.encoders.word_vectors.pmi:PMI",
+    "nplm": "textclust.encoders.language_models.models:NPLM",
+    "hlm": "textclust.encoders.language_models.models:HLM",
+    "rnnlm": "textclust.encoders.language_models.models:RNNLM",
+    "morpho": "textclust.encoders.word_vectors.morpho:Morpho",
+    "autoencoder": "textclust.encoders.self_supervised.autoencoder:Autoencoder",
 }
 
 
@@ -60,7 +60,7 @@ def named_encoder(name: str, texts: Sequence[str], effort: str, seed: int) -> En
         encoder = encoder_class(name.lower())()
         return encoder.set_params(seed=seed) if "seed" in encoder.get_params() else encoder
     if name.lower() == "auto":
-        from textclust.encoders.language import choose_model
+        from textclust.encoders.pretrained.language import choose_model
 
         name = choose_model(texts, effort)
     elif "/" not in name and not Path(name).is_dir():

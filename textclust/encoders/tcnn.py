@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ..backend import Tensor, glorot, keras, tf
 from .network import DropoutDense, WordVectors, is_word
-from .starting import ThesisNetwork
+from .thesis_network import ThesisNetwork
+from ..nn.backend import Tensor, glorot, keras, tf
 from ..text.vocabulary import PADDING
 
 # %% ../../nbs/api/encoders/tcnn.ipynb #5f7f9fcd

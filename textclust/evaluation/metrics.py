@@ -15,7 +15,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_mutual_info_score, pairwise_distances_chunked
 from sklearn.metrics.cluster import contingency_matrix
 
-from ..arrays import Floats, Ints
+from ..utils.arrays import Floats, Ints
 
 # %% ../../nbs/api/evaluation/metrics.ipynb #373d9c11
 def _codes(truth: Collection[Any], clusters: Collection[Any]) -> list[Ints]:

@@ -18,8 +18,8 @@ from matplotlib.lines import Line2D
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
-from ..arrays import Floats
 from .fonts import literal
+from ..utils.arrays import Floats
 
 # %% ../../nbs/api/evaluation/plots.ipynb #ab74e7cb
 def project(latent: Floats, method: str = "pca", seed: int = 0) -> Floats:

@@ -8,7 +8,7 @@ __all__ = ['tag_accuracy', 'spans', 'span_f1']
 # %% ../../nbs/api/evaluation/spans.ipynb #d6e751bf
 from collections.abc import Sequence
 
-from ..text.traits import Sentences
+from ..text.tokens import Sentences
 
 # %% ../../nbs/api/evaluation/spans.ipynb #c5d83115
 def tag_accuracy(truth: Sentences, predicted: Sentences) -> float:

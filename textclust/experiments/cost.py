@@ -13,7 +13,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from ..arrays import State
+from ..utils.arrays import State
 
 # %% ../../nbs/api/experiments/cost.ipynb #b7376c28
 def script(python: str, function: Callable[..., None], *arguments: object) -> list[str]:

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
-from ..arrays import Bools, Ints
 from .downloads import GITHUB, Remote, cached_path, fetch, remotes
+from ..utils.arrays import Bools, Ints
 
 # %% ../../nbs/api/experiments/datasets.ipynb #22da111f
 @dataclass(frozen=True, repr=False)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import pooch
 
-from ..progress import log
+from ..utils.progress import log
 
 # %% ../../nbs/api/experiments/downloads.ipynb #6e36ddfa
 GITHUB = "https://raw.githubusercontent.com"

@@ -10,9 +10,9 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import UNLABELLED, Floats, Ints
 from ..evaluation.metrics import matched_accuracy
 from .datasets import Dataset, load_dataset
+from ..utils.arrays import UNLABELLED, Floats, Ints
 
 # %% ../../nbs/api/experiments/jobs.ipynb #b2e57962
 SETS = ["trec", "stackoverflow", "agnews-sample", "banking77", "clinc150", "tweet", "searchsnippets", "sst2"]

@@ -13,10 +13,10 @@ from statistics import median_high
 
 import regex
 
-from ..display import shorten
-from ..progress import log
 from .cells import as_text, as_texts, fold, is_blank
 from .table import MAX_CELL, Table
+from ..utils.display import shorten
+from ..utils.progress import log
 
 # %% ../../nbs/api/tables/columns.ipynb #54234cd6
 LISTED = 20  # column names in an error

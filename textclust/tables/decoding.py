@@ -15,9 +15,9 @@ from pathlib import Path
 
 import chardet
 
-from ..display import shorten
-from ..progress import log
 from .table import MAX_CELL
+from ..utils.display import shorten
+from ..utils.progress import log
 
 # %% ../../nbs/api/tables/decoding.ipynb #46872427
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]

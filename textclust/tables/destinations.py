@@ -11,8 +11,8 @@ import re
 from itertools import count
 from pathlib import Path
 
-from ..files import check_place
 from .formats import WRITABLE
+from ..utils.files import check_place
 
 # %% ../../nbs/api/tables/destinations.ipynb #df60b8ca
 def default_output(source: Path, folder: Path = Path()) -> Path:

@@ -11,9 +11,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ..display import shorten
-from ..progress import log
 from .cells import as_texts, fold, tidy, whole
+from ..utils.display import shorten
+from ..utils.progress import log
 
 # %% ../../nbs/api/tables/labels.ipynb #befde5d7
 def class_key(cell: Any) -> str:

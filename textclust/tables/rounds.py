@@ -10,10 +10,10 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from ..progress import log
 from .cells import as_texts, fold, whole
 from .results import Results
 from .table import Table, free_name
+from ..utils.progress import log
 
 # %% ../../nbs/api/tables/rounds.ipynb #3b89d185
 _WRITTEN = {

@@ -11,8 +11,8 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Ints
 from .vocabulary import PADDING, UNKNOWN
+from ..utils.arrays import Ints
 
 # %% ../../nbs/api/text/batches.ipynb #ab27a5ea
 @dataclass(frozen=True)

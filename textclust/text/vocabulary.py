@@ -16,8 +16,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Ints, State
 from .tokens import tokenize
+from ..utils.arrays import Ints, State
 
 # %% ../../nbs/api/text/vocabulary.ipynb #5d60955b
 _STOP_WORDS = """

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import UNLABELLED, Floats, Ints
-from ..backend import Tensor, tf
 from ..clustering.matching import classes_first, match
-from ..clustering.objective import centroid_weights, nearest, objective, weighted_centroids
 from ..encoders.network import ENCODING_BATCH, NetworkEncoder
+from ..nn.backend import Tensor, tf
+from ..nn.trainer import History, Trainer
 from ..text.batches import Sequences
-from .step import History, Trainer
+from .objective import centroid_weights, nearest, objective, weighted_centroids
+from ..utils.arrays import UNLABELLED, Floats, Ints
 
 # %% ../../nbs/api/training/alternation.ipynb #7dd6b845
 def assign(latent: Floats, centroids: Floats, y: Ints) -> tuple[Ints, Ints]:

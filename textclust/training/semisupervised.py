@@ -13,13 +13,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from ..arrays import UNLABELLED, Floats, Ints
-from ..clustering.objective import squared_distances
 from ..encoders.network import NetworkEncoder
-from ..progress import progress
 from .alternation import Clustered, Settings, alternate
-from .student import BATCH, WORD_RATE, guess_labels, learn_guesses, seed_new_clusters
+from .objective import squared_distances
+from .pretraining import BATCH, WORD_RATE, guess_labels, learn_guesses, seed_new_clusters
 from .supervised import labelled_rows, train_classifier
+from ..utils.arrays import UNLABELLED, Floats, Ints
+from ..utils.progress import progress
 
 # %% ../../nbs/api/training/semisupervised.ipynb #7ea121d2
 PRETRAIN_EPOCHS, PRETRAIN_BATCH, THESIS_EPOCHS, ALPHA = 100, 128, 40, 0.01  # section 6.3 of the thesis
@@ -83,12 +83,13 @@ def train_clusterer(
     margin: float | None = None,
     epochs: int | None = None,
     pretrain_epochs: int | None = None,
+    n_sample: int | None = None,
     seed: int = 0,
     watch: Callable[[Clustered], object] | None = None,
 ) -> Clustered:
     """Train a fitted encoder in place. Settings that are None follow the table above.
 
-    With `n_clusters` None, their number is chosen from the words.
+    With `n_clusters` None, their number is chosen from the words of the first `n_sample` texts, or of all.
     `watch` is called after pre-training and after each epoch.
     """
     labelled_rows(encoder, y)
@@ -97,11 +98,11 @@ def train_clusterer(
     if loop == "thesis":
         pretrain(encoder, texts, y, epochs=pretrain_epochs, seed=seed)
         goals, latent = y, encoder.encode(sequences)
-        k = n_clusters or seed_new_clusters(texts, y, None, seed)[1]
+        k = n_clusters or seed_new_clusters(texts[:n_sample], y[:n_sample], None, seed)[1]
         usual = Settings(alpha, encoder.published_gap or labelled_margin(latent, y), THESIS_EPOCHS, None)
     else:
-        seeds, k = seed_new_clusters(texts, y, n_clusters, seed)
-        goals = guess_labels(texts, seeds, encoder.max_tokens, rng)
+        seeds, k = seed_new_clusters(texts[:n_sample], y[:n_sample], n_clusters, seed)
+        goals = guess_labels(texts, np.append(seeds, y[len(seeds) :]), encoder.max_tokens, rng)
         learn_guesses(encoder, sequences, goals, pretrain_epochs, rng)
         latent = encoder.encode(sequences)
         usual = Settings(alpha, labelled_margin(latent, y), DEFAULT_EPOCHS, BATCH, WORD_RATE)

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import UNLABELLED, Floats, Ints
-from ..backend import Tensor, tf
 from ..encoders.network import DropoutDense, NetworkEncoder
-from ..progress import progress
-from .step import History, Trainer
+from ..nn.backend import Tensor, tf
+from ..nn.trainer import History, Trainer
+from ..utils.arrays import UNLABELLED, Floats, Ints
+from ..utils.progress import progress
 
 # %% ../../nbs/api/training/supervised.ipynb #c86f108e
 def cross_entropy(scores: Tensor, y: Tensor) -> Tensor:
