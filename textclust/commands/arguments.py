@@ -137,6 +137,7 @@ def add_example(parser: ArgumentParser) -> None:
 
 # %% ../../nbs/api/commands/arguments.ipynb #20ff6ecb
 BENCHMARKS = {  # each name, and its module in `experiments`
+    "peers": "benchmarks.peers",
     "quality": "benchmarks.scoreboard",
     "robustness": "benchmarks.robustness",
     "intents": "benchmarks.intents",

@@ -44,9 +44,9 @@ def _watch(*command: str) -> None:
     sys.exit(failed)
 
 # %% ../../nbs/api/experiments/cost.ipynb #12a00a28
-def time_process(command: list[str], cache: str = "off") -> State:
+def time_process(command: list[str], cache: str = "off", offline: bool = True) -> State:
     """A command's `seconds` and `peak_mib`, with whatever it printed as a last line of JSON."""
-    environment = os.environ | {"TEXTCLUST_CACHE": cache, "HF_HUB_OFFLINE": "1"}
+    environment = os.environ | {"TEXTCLUST_CACHE": cache, "HF_HUB_OFFLINE": str(int(offline))}
     done = subprocess.run(
         script(sys.executable, _watch, *command), env=environment, capture_output=True, errors="replace"
     )

@@ -34,6 +34,11 @@ class Dataset:
         positions = np.arange(len(self.texts))[rows]
         return Dataset([self.texts[i] for i in positions], self.y[rows], self.names, self.is_test[rows])
 
+    def compact(self) -> "Dataset":
+        """Without the classes that have no row."""
+        present, y = np.unique(self.y, return_inverse=True)
+        return Dataset(self.texts, y, [self.names[code] for code in present], self.is_test)
+
     def __repr__(self) -> str:
         return f"Dataset({len(self.y):,} texts, {len(self.names)} classes, {self.is_test.sum():,} to test)"
 

@@ -14,7 +14,8 @@ import pandas as pd
 
 from ...encoders.pretrained.hub import ENGLISH, fetch
 from .fragments import STORIES, fragments
-from .speed import LABELS_PER_CLASS, find_peer, peer_script, write_job
+from .peers import find_peers
+from .speed import LABELS_PER_CLASS, peer_script, write_job
 from ..cost import command_line, script, time_process
 from ..datasets import load_dataset
 from ..records import Records
@@ -50,7 +51,7 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
 
 def run(folder: Path, quick: bool) -> pd.DataFrame:
     """Time every run that has no record yet."""
-    records, peer = Records(folder, "scale", quick), find_peer()
+    records, peer = Records(folder, "scale", quick), find_peers()
     fetch(ENGLISH)
     for program, sizes in (QUICK_SIZES if quick else SIZES).items():
         for rows in sizes if peer or program != "peer" else []:

@@ -4,11 +4,9 @@
 
 # %% auto #0
 __all__ = ['LABELS_PER_CLASS', 'QUICK_ROWS', 'PEER', 'OURS', 'FIRST', 'RERUN', 'EXTRA_WORDS', 'write_job', 'accuracy',
-           'peer_script', 'encoding_script', 'find_peer', 'measure', 'summarise', 'run']
+           'peer_script', 'encoding_script', 'measure', 'summarise', 'run']
 
 # %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #9465e0d4
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -17,11 +15,11 @@ import numpy as np
 import pandas as pd
 
 from ...encoders.pretrained.hub import ENGLISH, fetch
+from .peers import find_peers
 from ..cost import command_line, script, time_process
 from ..datasets import Dataset, load_dataset
 from ..records import Records
 from ...utils.arrays import State
-from ...utils.progress import log
 
 # %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #a78c7ce7
 LABELS_PER_CLASS = 8
@@ -76,22 +74,6 @@ def encoding_script(source: str, extra_words: str) -> None:
     SentenceEncoder().views(texts)
     print(json.dumps({"encoding_seconds": time.perf_counter() - start}))
 
-# %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #a79ef681
-def find_peer() -> str | None:
-    """The interpreter that has the peer, with the peer's model downloaded. None if there is none."""
-    named = os.environ.get("TEXTCLUST_PEERS")
-    code = (
-        "import sentence_transformers as s; s.SentenceTransformer('sentence-transformers/all-MiniLM-L6-v2')"
-    )
-    if subprocess.run([named or sys.executable, "-c", code], capture_output=True).returncode == 0:
-        return named or sys.executable
-    if named:
-        raise ValueError(f"{named} cannot load all-MiniLM-L6-v2. Install sentence-transformers there.")
-    log.warning(
-        "The peer is left out. Install the extra `peers`, or name its interpreter in TEXTCLUST_PEERS."
-    )
-    return None
-
 # %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #98a24931
 PEER = "sentence-transformers + logistic regression"
 OURS, FIRST, RERUN = "textclust, cache off", "textclust, empty cache", "textclust, rerun with more labels"
@@ -124,7 +106,7 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
 
 def run(folder: Path, quick: bool) -> pd.DataFrame:
     """Time every program that has no record yet."""
-    data, records, peer = load_dataset("stackoverflow"), Records(folder, "speed", quick), find_peer()
+    data, records, peer = load_dataset("stackoverflow"), Records(folder, "speed", quick), find_peers()
     data = data.take(np.random.default_rng(0).permutation(len(data.y))[: QUICK_ROWS if quick else None])
     fetch(ENGLISH)
     with tempfile.TemporaryDirectory() as scratch:
