@@ -14,7 +14,7 @@ from textclust.cli import main
 from textclust.commands.arguments import make_parser
 from textclust.commands.cluster import make_model
 from textclust.tables.formats import read_table
-from textclust.tables.table import Hints
+from textclust.tables.table import ReadOptions
 
 TOPICS = {
     "billing": "invoice charge refund",
@@ -43,7 +43,7 @@ def save(name, rows, **options):
 
 
 def load(name):
-    table = read_table(Path(name), Hints())
+    table = read_table(Path(name), ReadOptions())
     return [dict(zip(table.columns, row)) for row in table.rows()]
 
 

@@ -52,8 +52,8 @@ def client():
 
 @pytest.fixture
 def watched(tmp_path):
-    """A model that notes in `events` what workers do with it. The file `fate` says how case30 ends."""
-    events, fate, test_process = tmp_path / "events", tmp_path / "fate", os.getpid()
+    """A model that notes in `events` what workers do with it. The file `fault` makes case30 fail."""
+    events, fault, test_process = tmp_path / "events", tmp_path / "fault", os.getpid()
 
     def note(event):
         with events.open("a") as file:
@@ -67,10 +67,10 @@ def watched(tmp_path):
         def transform(self, texts):
             if os.getpid() != test_process:
                 note(f"start-on-{cores()}-cores")
-                if TEXTS[30] in texts and fate.exists():
-                    if fate.read_text() == "error":
+                if TEXTS[30] in texts and fault.exists():
+                    if fault.read_text() == "error":
                         raise RuntimeError("out of luck")
-                    fate.unlink()
+                    fault.unlink()
                     note("killed")
                     os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
                 time.sleep(0.02)  # long enough for another thread to cut in, if it could
@@ -128,6 +128,14 @@ def test_clusters_line_up_with_their_rows(model):
     assert model.transform(frame["text"]).compute().shape == model.transform(found["text"]).shape
 
 
+@pytest.mark.parametrize("keys", [["shop"], ["shop", "order"]], ids=["categorical", "two levels"])
+def test_the_declared_index_is_the_computed_one(model, keys):
+    frame = pd.DataFrame({"text": TEXTS[:4], "shop": pd.Categorical([*"aabb"]), "order": [1, 2, 1, 2]})
+    texts = dd.from_pandas(frame, npartitions=2).groupby(keys, observed=True)["text"].first()
+    for lazy in (model.predict(texts), model.assign(texts)):
+        assert lazy.reset_index().dtypes[keys].equals(lazy.compute().reset_index().dtypes[keys])
+
+
 def test_nothing_runs_until_it_is_computed_and_a_later_fit_changes_nothing():
     model = TextClassifier("tfidf").fit(TEXTS, [1, 2, 3] * 20)
     model.predict(db.from_delayed([delayed(pytest.fail)("computed")]))
@@ -155,7 +163,7 @@ def test_a_worker_loads_the_model_once_and_runs_one_call_at_a_time(client, watch
         assert noted == ["load", *["start-on-2-cores", "end"] * (len(noted) // 2)]
 
 
-def test_an_encoders_folder_travels_and_the_fitted_texts_do_not(client, tmp_path):
+def test_an_encoders_folder_is_sent_and_the_fitted_texts_are_not(client, tmp_path):
     model = TextClusterer(3, tiny_model(tmp_path / "encoder")).fit(TEXTS, LABELS)
     assert not any(text.encode() in pack(model) for text in TEXTS[::7])
     expected, vectors = model.transform(NEW), model.transform(dd.from_pandas(NEW, npartitions=4))
@@ -164,14 +172,14 @@ def test_an_encoders_folder_travels_and_the_fitted_texts_do_not(client, tmp_path
 
 
 def test_a_collection_survives_a_killed_worker(client, watched, tmp_path):
-    (tmp_path / "fate").write_text("death")
+    (tmp_path / "fault").write_text("kill")
     found = watched.predict(dd.from_pandas(NEW, npartitions=12)).compute(scheduler=client)
     assert found.tolist() == list(watched.predict(NEW)) and "killed" in events(tmp_path).sum()
 
 
 def test_the_command_survives_a_killed_worker(client, predict, tmp_path):
     assert predict("-o", "alone") == 0
-    Path("fate").write_text("death")
+    Path("fault").write_text("kill")
     assert predict("-o", "shared", "--scheduler", client.scheduler.address) == 0
     pd.testing.assert_frame_equal(pd.read_parquet("shared"), pd.read_parquet("alone"), check_exact=True)
     assert len(pd.read_parquet("shared")) == len(NEW) and "killed" in events(tmp_path).sum()
@@ -179,11 +187,11 @@ def test_the_command_survives_a_killed_worker(client, predict, tmp_path):
 
 @pytest.mark.parametrize("output", ["out", "earlier.csv"])
 def test_a_failed_run_leaves_nothing_and_loses_nothing(client, predict, capsys, output):
-    Path("fate").write_text("error")
+    Path("fault").write_text("error")
     Path("earlier.csv").write_text("last month's")
     assert predict("-o", output, "--scheduler", client.scheduler.address) == 1
     assert "out of luck" in capsys.readouterr().err.splitlines()[-1]
-    assert {path.name for path in Path().iterdir()} == {"in", "fate", "events", "earlier.csv"}
+    assert {path.name for path in Path().iterdir()} == {"in", "fault", "events", "earlier.csv"}
     assert Path("earlier.csv").read_text() == "last month's"
 
 
@@ -202,7 +210,7 @@ def test_a_worker_without_textclust_is_named_as_the_cause_and_lives(client, pred
 
 
 def test_an_unreachable_scheduler_gets_one_line(predict, monkeypatch, capsys):
-    monkeypatch.setattr("textclust.commands.scheduler.PATIENCE", 0.3)
+    monkeypatch.setattr("textclust.commands.scheduler.TIMEOUT", 0.3)
     with socket.socket() as reserved:  # a port of our own on which nothing listens
         reserved.bind((LOOPBACK, 0))
         assert predict("--scheduler", f"tcp://{LOOPBACK}:{reserved.getsockname()[1]}") == 1

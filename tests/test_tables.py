@@ -18,19 +18,19 @@ from hypothesis import strategies as st
 from textclust.tables.cells import as_text
 from textclust.tables.columns import find_columns, texts_in
 from textclust.tables.formats import WRITABLE, read_table, write_table
-from textclust.tables.formulas import neutralise, restore, where_risky
+from textclust.tables.formulas import escape_formula, map_column, unescape_formula
 from textclust.tables.labels import merge_labels
 from textclust.tables.results import Results, with_results
-from textclust.tables.rounds import own_columns, own_name
-from textclust.tables.table import MAX_CELL, Hints, Table, in_blocks
+from textclust.tables.rounds import current_name, user_columns
+from textclust.tables.table import MAX_CELL, ReadOptions, Table, in_blocks
 
 ROWS = [["007", "Où est mon colis, s’il vous plaît?", "livraison"], ["008", 'Say "hi";\ntwice', ""]]
 CSV = 'id,text,label\n007,"Où est mon colis, s’il vous plaît?",livraison\n008,"Say ""hi"";\ntwice",\n'
 SEMICOLONS = 'id;text;label\n007;Où est mon colis, s’il vous plaît?;livraison\n008;"Say ""hi"";\ntwice";\n'
 
 
-def read(path, **hints):
-    table = read_table(path, Hints(**hints))
+def read(path, **options):
+    table = read_table(path, ReadOptions(**options))
     return table.columns, [list(row) for row in table.rows()]
 
 
@@ -44,7 +44,7 @@ def write(path, columns, rows):
 
 
 def convert(source, path):
-    write_table(read_table(source, Hints()), path)
+    write_table(read_table(source, ReadOptions()), path)
     return path
 
 
@@ -91,18 +91,18 @@ def test_any_strings_survive_a_round_trip(suffix, rows):
 @given(cells)
 @example("'-1")
 @example("\t=1+1")
-def test_a_neutralised_cell_cannot_run_and_reads_back(text):
-    written = neutralise(text)
-    assert restore(written) == text
+def test_an_escaped_cell_cannot_run_and_reads_back(text):
+    written = escape_formula(text)
+    assert unescape_formula(written) == text
     assert not written.lstrip().startswith(("=", "@"))
 
 
 @settings(max_examples=300, derandomize=True, database=None)
 @given(st.lists(cells, max_size=4))
 @example(["-1\0=x"])
-def test_a_column_is_disarmed_as_its_cells_would_be(column):
-    assert list(where_risky(neutralise, column)) == list(map(neutralise, column))
-    assert list(where_risky(restore, column)) == list(map(restore, column))
+def test_a_column_is_escaped_as_its_cells_would_be(column):
+    assert list(map_column(escape_formula, column)) == list(map(escape_formula, column))
+    assert list(map_column(unescape_formula, column)) == list(map(unescape_formula, column))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
@@ -328,10 +328,10 @@ def test_rounds_replace_the_results_and_keep_the_users_columns(tmp_path, suffix)
     table = table_of(["review", "status", "cluster", "Confidence"], ["Good", "new", "eu", "1"])
     results = [Results(["a"], [0.5], ["known"], [1])]
     for number in (1, 2):
-        own, path = own_columns(table, ["review"]), tmp_path / f"round{number}{suffix}"
-        assert own.columns[find_columns(own, own_name("review", own), None)[0]] == "review_original"
+        own, path = user_columns(table, ["review"]), tmp_path / f"round{number}{suffix}"
+        assert own.columns[find_columns(own, current_name("review", own), None)[0]] == "review_original"
         write_table(with_results(own, lambda blocks: zip(blocks, results)), path)
-        table = read_table(path, Hints())
+        table = read_table(path, ReadOptions())
     assert table.columns == [
         "review_original",
         "status_original",
@@ -352,4 +352,4 @@ def test_rounds_replace_the_results_and_keep_the_users_columns(tmp_path, suffix)
     ],
 )
 def test_an_edited_output_loses_nothing_of_the_users(columns, row, needed, kept):
-    assert own_columns(table_of(columns, row), needed).columns == kept
+    assert user_columns(table_of(columns, row), needed).columns == kept

@@ -16,27 +16,27 @@ from pathlib import Path
 from typing import Any
 
 import textclust
-from .input_table import Job, open_job
+from .input_table import InputTable, open_input
 from ..tables.columns import texts_in
 from ..tables.formats import READABLE
 from ..tables.labels import merge_labels
-from ..tables.results import Results, dealt_out, make_results, with_results
+from ..tables.results import Results, make_results, split_results, with_results
 from ..utils.display import aligned, counted, one_line, shorten
 from ..utils.files import atomic
 from ..utils.progress import log
 
 # %% ../../nbs/api/commands/cluster.ipynb #e0223dc6
-def texts_and_labels(job: Job) -> tuple[list[str], list[Any]]:
+def texts_and_labels(source: InputTable) -> tuple[list[str], list[Any]]:
     """A text and a label, or None, for each row."""
-    table, texts, cells = job.table, list[str](), list[Any]()
+    table, texts, cells = source.table, list[str](), list[Any]()
     for block in table.blocks():
-        texts += texts_in(block[job.text])
-        cells += () if job.label is None else block[job.label]
+        texts += texts_in(block[source.text])
+        cells += () if source.label is None else block[source.label]
     if not any(text.strip() for text in texts):
         raise ValueError(
-            f"{table.name} has no texts in its column {table.columns[job.text]!r}. Check --text."
+            f"{table.name} has no texts in its column {table.columns[source.text]!r}. Check --text."
         )
-    if job.label is None:
+    if source.label is None:
         log.info(
             f"Read {counted(len(texts), 'row')}. No column is called label: add one, or name it with --label."
         )
@@ -55,7 +55,7 @@ def texts_and_labels(job: Job) -> tuple[list[str], list[Any]]:
 
 # %% ../../nbs/api/commands/cluster.ipynb #5bc4419f
 def clusters_of(model: Any, results: Results) -> Any:
-    """The model's clusters, largest first, with their sizes in the output, where given labels stand."""
+    """The model's clusters, largest first, with their sizes in the output."""
     sizes = Counter(results.cluster)
     clusters = model.describe()
     clusters["size"] = [sizes[name] for name in clusters["name"]]
@@ -72,14 +72,8 @@ def summary(clusters: Any) -> str:
         group = clusters[clusters["kind"] == kind]
         shown, rest = (group, group[:0]) if len(group) <= SHOWN + 5 else (group[:SHOWN], group[SHOWN:])
         for name, size, words in zip(shown["name"], shown["size"], shown["keywords"]):
-            rows.append(
-                [
-                    shorten(str(name), 36),
-                    kind,
-                    f"{size:,}",
-                    textwrap.shorten(", ".join(words[:5]), 48, placeholder="").rstrip(","),
-                ]
-            )
+            keywords = textwrap.shorten(", ".join(words[:5]), 48, placeholder="").rstrip(",")
+            rows.append([shorten(str(name), 36), kind, f"{size:,}", keywords])
         if len(rest):
             rows.append([f"and {len(rest):,} more", kind, f"{rest['size'].sum():,}", ""])
     return aligned(rows, right=[2])
@@ -112,10 +106,10 @@ def run(arguments: Namespace) -> None:
     extras = {"the model": arguments.save, "the report": arguments.report}
     extras = {role: path for role, path in extras.items() if path}
     vectors = {"the word vectors": Path(arguments.word_vectors)} if arguments.word_vectors else {}
-    job = open_job(arguments, also_read=vectors, also_written=extras, keep=True)
+    source = open_input(arguments, also_read=vectors, also_written=extras, spool=True)
     refuse_table_names(extras.values())
     model = make_model(arguments)
-    texts, labels = texts_and_labels(job)
+    texts, labels = texts_and_labels(source)
 
     model.fit(texts, labels)
     review = model.suggest(arguments.review)
@@ -123,16 +117,16 @@ def run(arguments: Namespace) -> None:
     clusters = clusters_of(model, results)
 
     with ExitStack() as stack:
-        scratch = {job.output: stack.enter_context(atomic(job.output, job.format.folder))}
+        scratch = {source.output: stack.enter_context(atomic(source.output, source.format.folder))}
         scratch |= {path: stack.enter_context(atomic(path)) for path in extras.values()}
-        job.format.write(with_results(job.table, partial(dealt_out, results)), scratch[job.output])
+        table = with_results(source.table, partial(split_results, results))
+        source.format.write(table, scratch[source.output])
         if arguments.save:
             model.save(scratch[arguments.save])
         if arguments.report:
             from textclust.explain.report.page import write_report
 
-            write_report(
-                scratch[arguments.report], arguments.input.name, model, clusters, review, arguments.seed
-            )
+            page = scratch[arguments.report]
+            write_report(page, arguments.input.name, model, clusters, review, arguments.seed)
     print(one_line(f"Wrote {', '.join(map(str, scratch))}."))
     print(f"\n{summary(clusters)}")

@@ -11,9 +11,9 @@ from collections import Counter
 from dataclasses import replace
 from functools import cache
 
-from .arguments import hints_from
+from .arguments import read_options
 from ..evaluation.metrics import ami, f_measure, matched_accuracy
-from ..tables.cells import as_texts, fold, whole
+from ..tables.cells import as_texts, int_if_whole, normalise
 from ..tables.columns import required_column
 from ..tables.formats import read_table
 from ..tables.labels import class_key
@@ -29,25 +29,23 @@ def truth_column(table: Table, truth: str) -> int:
         raise ValueError(
             f"{table.name} has no cluster and status columns. Run `textclust cluster` on it first."
         )
-    moved = truth in Results._fields and f"{truth}_original" in table.columns
-    place = required_column(table, f"{truth}_original" if moved else truth, "--truth")
-    if table.columns[place] in ("cluster", "status"):
+    renamed = truth in Results._fields and f"{truth}_original" in table.columns
+    index = required_column(table, f"{truth}_original" if renamed else truth, "--truth")
+    if table.columns[index] in ("cluster", "status"):
         raise ValueError(f"{truth!r} is the model's own answer. Pass --truth with a column of true classes.")
-    return place
+    return index
 
 
 def count_rows(table: Table, truth: int) -> Counter[tuple[str, ...]]:
-    """How many rows have each true class, cluster, status and label. A label that is the truth is blank."""
-    places = [truth, *map(table.columns.index, ["cluster", "status"])]
-    label = next((i for i, name in enumerate(table.columns) if fold(name) == "label" and i != truth), None)
+    """How many rows have each true class, cluster, status and label. `truth` is never read as the label."""
+    indices = [truth, *map(table.columns.index, ["cluster", "status"])]
+    labels = [i for i, name in enumerate(table.columns) if normalise(name) == "label" and i != truth]
     counts: Counter[tuple[str, ...]] = Counter()
     key = cache(class_key)
     for block in table.blocks():
-        columns = [
-            *(block[place] for place in places),
-            [""] * len(block[0]) if label is None else block[label],
-        ]
-        counts.update(zip(*(map(key, as_texts(map(whole, cells))) for cells in columns)))
+        columns = [block[index] for index in indices]
+        columns.append(block[labels[0]] if labels else [""] * len(block[0]))
+        counts.update(zip(*(map(key, as_texts(map(int_if_whole, cells))) for cells in columns)))
     return counts
 
 # %% ../../nbs/api/commands/evaluate.ipynb #458d6dad
@@ -65,9 +63,9 @@ def scored_pairs(table: Table, truth: str) -> list[tuple[str, str]]:
         raise ValueError(
             f"No unlabelled row of {table.name} has a class in {truth!r}. Fill in some, or check --truth."
         )
-    if told := sum(n for (*_, status, label), n in counts.items() if label and status in PREDICTED):
+    if labelled := sum(n for (*_, status, label), n in counts.items() if label and status in PREDICTED):
         log.warning(
-            f"Predicted rows with a label: {told:,}. If the model learned them, the scores flatter it."
+            f"Predicted rows with a label: {labelled:,}. If the model learned them, the scores flatter it."
         )
     return pairs
 
@@ -85,7 +83,7 @@ def scores(pairs: list[tuple[str, str]]) -> dict[str, float]:
 
 def run(arguments: Namespace) -> None:
     """Print the scores."""
-    hints = replace(hints_from(arguments), text="cluster", label="status")  # the names that mark the header
-    pairs = scored_pairs(read_table(arguments.input, hints), arguments.truth)
+    options = replace(read_options(arguments), text="cluster", label="status")  # these mark the header row
+    pairs = scored_pairs(read_table(arguments.input, options), arguments.truth)
     print(f"Scored on {counted(len(pairs), 'unlabelled row')}.\n")
     print(aligned([[name, f"{score:.3f}"] for name, score in scores(pairs).items()], right=[1]))

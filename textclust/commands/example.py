@@ -11,7 +11,7 @@ from argparse import Namespace
 from ..example import EXAMPLE
 from ..tables.cells import as_texts
 from ..tables.formats import read_table, write_table
-from ..tables.table import Hints, Table
+from ..tables.table import ReadOptions, Table
 from ..utils.display import one_line
 
 # %% ../../nbs/api/commands/example.ipynb #27403d1c
@@ -23,9 +23,9 @@ def contents(table: Table) -> list[list[str]]:
 def run(arguments: Namespace) -> None:
     """Write the example, unless its name is taken by something else."""
     output = arguments.output
-    example = read_table(EXAMPLE, Hints())
+    example = read_table(EXAMPLE, ReadOptions())
     if not output.exists():
         write_table(example, output)
-    elif contents(read_table(output, Hints())) != contents(example):
+    elif contents(read_table(output, ReadOptions())) != contents(example):
         raise FileExistsError(f"{output} already exists. Name another file: textclust example NAME.csv")
     print(one_line(f"Wrote {output}: model-written support messages, a tenth of them labelled."))

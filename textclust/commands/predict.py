@@ -9,30 +9,29 @@ __all__ = ['SHOWN', 'summary', 'run']
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
 
 import textclust
-from .input_table import open_job
-from .scheduler import assign_on_cluster, connected
+from .input_table import open_input
+from .scheduler import assign_on_workers, connect
 from ..tables.columns import texts_in
-from ..tables.results import Results, dealt_out, make_results, with_results
+from ..tables.results import Results, make_results, split_results, with_results
 from ..tables.table import Block, in_batches
 from ..utils.display import aligned, counted, one_line, shorten
 from ..utils.files import atomic
 from ..utils.progress import progress
 
 # %% ../../nbs/api/commands/predict.ipynb #8812a604
-SHOWN = 20  # clusters in the closing table
+SHOWN = 20  # clusters in the summary
 
 
 def summary(sizes: Counter[Hashable], outliers: Counter[Hashable]) -> str:
-    """A short table of the largest clusters, and how many of their texts fit them poorly."""
+    """A short table of the largest clusters, and how many outliers each has."""
     rows = [["cluster", "texts", "outliers"]]
     shown = dict(sizes.most_common(SHOWN))
     for name, size in shown.items():
-        rows.append(
-            ["(empty)" if name is None else shorten(str(name), 40), f"{size:,}", f"{outliers[name]:,}"]
-        )
+        title = "(empty)" if name is None else shorten(str(name), 40)
+        rows.append([title, f"{size:,}", f"{outliers[name]:,}"])
     if rest := sizes.keys() - shown.keys():
         totals = [f"{sum(counts[name] for name in rest):,}" for counts in (sizes, outliers)]
         rows.append([f"and {len(rest):,} more", *totals])
@@ -41,27 +40,27 @@ def summary(sizes: Counter[Hashable], outliers: Counter[Hashable]) -> str:
 # %% ../../nbs/api/commands/predict.ipynb #43634dff
 def run(arguments: Namespace) -> None:
     """Stream the input through the model into the output."""
-    job = open_job(arguments, also_read={"the model": arguments.model})
+    source = open_input(arguments, also_read={"the model": arguments.model})
     model = textclust.load(arguments.model)
     sizes, outliers = Counter[Hashable](), Counter[Hashable]()
 
-    def answer(blocks: Iterable[Block]) -> Iterator[tuple[Block, Results]]:
+    def assign(blocks: Iterable[Block]) -> Iterator[tuple[Block, Results]]:
         work = (
-            (batch, texts_in(cell for block in batch for cell in block[job.text]))
+            (batch, texts_in(cell for block in batch for cell in block[source.text]))
             for batch in in_batches(blocks)
         )
-        here = ((batch, model.assign(texts)) for batch, texts in work)
-        for batch, answers in here if client is None else assign_on_cluster(client, model, work):
-            sizes.update(answers["cluster"])
-            outliers.update(answers["cluster"][answers["status"] == "outlier"])
-            bar.update(len(answers))
-            yield from dealt_out(make_results(answers), batch)
+        local = ((batch, model.assign(texts)) for batch, texts in work)
+        for batch, assigned in local if client is None else assign_on_workers(client, model, work):
+            sizes.update(assigned["cluster"])
+            outliers.update(assigned["cluster"][assigned["status"] == "outlier"])
+            bar.update(len(assigned))
+            yield from split_results(make_results(assigned), batch)
 
-    with ExitStack() as stack:
-        client = None if arguments.scheduler is None else stack.enter_context(connected(arguments.scheduler))
-        bar = stack.enter_context(progress(None, "Predicting"))
-        job.format.write(
-            with_results(job.table, answer), stack.enter_context(atomic(job.output, job.format.folder))
-        )
-    print(one_line(f"Wrote {counted(sizes.total(), 'row')} to {job.output}."))
+    with (
+        nullcontext() if arguments.scheduler is None else connect(arguments.scheduler) as client,
+        progress(None, "Predicting") as bar,
+        atomic(source.output, source.format.folder) as scratch,
+    ):
+        source.format.write(with_results(source.table, assign), scratch)
+    print(one_line(f"Wrote {counted(sizes.total(), 'row')} to {source.output}."))
     print(f"\n{summary(sizes, outliers)}")

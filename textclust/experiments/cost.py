@@ -27,7 +27,7 @@ def command_line(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "textclust", *map(str, arguments)]
 
 # %% ../../nbs/api/experiments/cost.ipynb #c9c59e79
-def _watch(*command: str) -> None:
+def _measure(*command: str) -> None:
     import json
     import subprocess
     import sys
@@ -48,7 +48,7 @@ def time_process(command: list[str], cache: str = "off") -> State:
     """A command's `seconds` and `peak_mib`, with whatever it printed as a last line of JSON."""
     environment = os.environ | {"TEXTCLUST_CACHE": cache, "HF_HUB_OFFLINE": "1"}
     done = subprocess.run(
-        script(sys.executable, _watch, *command), env=environment, capture_output=True, errors="replace"
+        script(sys.executable, _measure, *command), env=environment, capture_output=True, errors="replace"
     )
     if done.returncode:
         raise OSError(f"A timed program failed: {done.stderr.strip().rpartition(chr(10))[2]}")

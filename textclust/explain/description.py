@@ -14,7 +14,7 @@ from itertools import chain, count, islice
 
 import numpy as np
 
-from .keyphrases import Passage, phrases
+from .keyphrases import TokenIndex, phrases
 from ..inputs import EMPTY
 from ..model.fitted import FittedData
 from ..text.stopwords import is_noise, stopwords
@@ -62,7 +62,7 @@ def keywords(texts: Sequence[str], clusters: Ints, n_clusters: int, top: int = 8
         ranked = rank_words(counts, len(group), everywhere, n_texts)
         telling = [word for word in ranked if word not in ignored and not is_noise(word)]
         repeated = [word for word in telling if counts[word] > 1]
-        found.append(list(islice(phrases(repeated or telling, Passage(group)), top)))
+        found.append(list(islice(phrases(repeated or telling, TokenIndex(group)), top)))
     return found
 
 # %% ../../nbs/api/explain/description.ipynb #2ce341c7

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Row', 'Block', 'BLOCK_ROWS', 'BLOCK_CELLS', 'CACHED_CELLS', 'MAX_CELL', 'MAX_COLUMNS', 'Table', 'block_rows',
-           'in_blocks', 'in_batches', 'Hints', 'free_name', 'with_unique_columns']
+           'in_blocks', 'in_batches', 'ReadOptions', 'unused_name', 'with_unique_columns']
 
 # %% ../../nbs/api/tables/table.ipynb #7d2b3cc7
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -51,7 +51,7 @@ def in_blocks(rows: Iterable[Row]) -> Iterator[Block]:
 
 # %% ../../nbs/api/tables/table.ipynb #38daa958
 def in_batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
-    """Runs of blocks, each of which together has the rows of a full one."""
+    """Consecutive blocks, grouped until each group has `block_rows` rows."""
     batch, rows = list[Block](), 0
     for block in blocks:
         batch.append(block)
@@ -67,7 +67,7 @@ MAX_COLUMNS = 16_384  # as in Excel
 
 
 @dataclass(frozen=True)
-class Hints:
+class ReadOptions:
     """What the user said about a file. The rest is worked out from its contents."""
 
     text: str | None = None
@@ -78,7 +78,7 @@ class Hints:
     quotes: bool = True
 
 # %% ../../nbs/api/tables/table.ipynb #2ae21768
-def free_name(name: str, taken: Iterable[str]) -> str:
+def unused_name(name: str, taken: Iterable[str]) -> str:
     """`name`, with a number added if it is taken."""
     used = set(taken)
     return next(option for n in count(1) if (option := name if n == 1 else f"{name}_{n}") not in used)
@@ -88,5 +88,5 @@ def with_unique_columns(table: Table) -> Table:
     """The table with repeated column names numbered."""
     columns: list[str] = []
     for name in table.columns:
-        columns.append(free_name(name, columns + table.columns) if name in columns else name)
+        columns.append(unused_name(name, columns + table.columns) if name in columns else name)
     return replace(table, columns=columns)

@@ -15,21 +15,21 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 # %% ../../nbs/api/utils/threads.ipynb #fe13950d
-_SHARE: ContextVar[int | None] = ContextVar("share", default=None)
+_LIMIT: ContextVar[int | None] = ContextVar("limit", default=None)
 
 
 def cores() -> int:
     """The number of threads to run at once."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    return _SHARE.get() or (int(asked) if asked.isdecimal() else 0) or joblib.cpu_count()
+    return _LIMIT.get() or (int(asked) if asked.isdecimal() else 0) or joblib.cpu_count()
 
 
 @contextmanager
-def using_cores(share: int | None) -> Iterator[None]:
-    """Keep `cores` and matrix products to `share` threads. None sets no limit."""
-    token = _SHARE.set(share)
+def using_cores(limit: int | None) -> Iterator[None]:
+    """Keep `cores` and matrix products to `limit` threads. None sets no limit."""
+    token = _LIMIT.set(limit)
     try:
-        with threadpool_limits(share):
+        with threadpool_limits(limit):
             yield
     finally:
-        _SHARE.reset(token)
+        _LIMIT.reset(token)

@@ -45,10 +45,10 @@ def _read(path: str, rows: str) -> None:
     from pathlib import Path
 
     from textclust.tables.formats import read_table
-    from textclust.tables.table import Hints
+    from textclust.tables.table import ReadOptions
 
     start = time.process_time()
-    if sum(1 for _ in read_table(Path(path), Hints()).rows()) != int(rows):
+    if sum(1 for _ in read_table(Path(path), ReadOptions()).rows()) != int(rows):
         raise ValueError(f"{path} did not give back {rows} rows.")
     print(json.dumps({"step_seconds": time.process_time() - start}))
 

@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..table import MAX_COLUMNS, Hints, Table, with_unique_columns
+from ..table import MAX_COLUMNS, ReadOptions, Table, with_unique_columns
 from ...utils.files import atomic
 
 # %% ../../../nbs/api/tables/formats/formats.ipynb #6edc8f69
 class Format(NamedTuple):
     """How to read, check and write one kind of file."""
 
-    read: Callable[[Path, Hints], Table]
+    read: Callable[[Path, ReadOptions], Table]
     write: Callable[[Table, Path], None]
     prepare: Callable[[Table], Table] = lambda table: table
     folder: bool = False
@@ -67,12 +67,12 @@ def output_format(source: Path, output: Path) -> Format:
     return format_of(output, WRITABLE)
 
 # %% ../../../nbs/api/tables/formats/formats.ipynb #d7c41067
-def read_table(path: Path, hints: Hints) -> Table:
+def read_table(path: Path, options: ReadOptions) -> Table:
     """Open a file or a folder as a table. Its rows are read when they are asked for."""
     if not (path.is_file() or path.is_dir()):
         raise FileNotFoundError(f"There is no file {path}. Check the name and the folder.")
     read = (folder_format() if path.is_dir() else format_of(path, READABLE)).read
-    if (path.is_file() and not path.stat().st_size) or not (table := read(path, hints)).columns:
+    if (path.is_file() and not path.stat().st_size) or not (table := read(path, options)).columns:
         raise ValueError(f"{path} is empty. It needs a header, and a row for each text.")
     if len(table.columns) > MAX_COLUMNS:
         raise ValueError(f"{path} has more than {MAX_COLUMNS:,} columns. Put each text in a row of its own.")

@@ -15,7 +15,7 @@ from typing import Any
 
 from ..cells import as_text
 from ..decoding import choose_encoding, read_lines
-from ..table import MAX_COLUMNS, Block, Hints, Table, in_blocks
+from ..table import MAX_COLUMNS, Block, ReadOptions, Table, in_blocks
 
 # %% ../../../nbs/api/tables/formats/jsonl.ipynb #c1e7ec1c
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -40,9 +40,9 @@ def records(path: Path, encoding: str) -> Iterator[dict[str, Any]]:
         yield {"text": record} if isinstance(record, str) else record
 
 # %% ../../../nbs/api/tables/formats/jsonl.ipynb #010153b2
-def read_jsonl(path: Path, hints: Hints) -> Table:
+def read_jsonl(path: Path, options: ReadOptions) -> Table:
     """A JSON Lines file, with a column for every key."""
-    objects = partial(records, path, choose_encoding(path, hints.encoding))
+    objects = partial(records, path, choose_encoding(path, options.encoding))
     keys: dict[str, Any] = {}
     for record in objects():
         keys |= record
