@@ -16,7 +16,13 @@ from scipy.spatial.distance import pdist
 from ..encoders.network import NetworkEncoder
 from .alternation import Clustered, Settings, alternate
 from .objective import squared_distances
-from .pretraining import BATCH, WORD_RATE, guess_labels, learn_guesses, seed_new_clusters
+from textclust.training.pretraining import (
+    BATCH,
+    WORD_RATE,
+    fill_missing_labels,
+    pretrain_on_all,
+    seed_new_clusters,
+)
 from .supervised import labelled_rows, train_classifier
 from ..utils.arrays import UNLABELLED, Floats, Ints
 from ..utils.progress import progress
@@ -102,8 +108,8 @@ def train_clusterer(
         usual = Settings(alpha, encoder.published_gap or labelled_margin(latent, y), THESIS_EPOCHS, None)
     else:
         seeds, k = seed_new_clusters(texts[:n_sample], y[:n_sample], n_clusters, seed)
-        goals = guess_labels(texts, np.append(seeds, y[len(seeds) :]), encoder.max_tokens, rng)
-        learn_guesses(encoder, sequences, goals, pretrain_epochs, rng)
+        goals = fill_missing_labels(texts, np.append(seeds, y[len(seeds) :]), encoder.max_tokens, rng)
+        pretrain_on_all(encoder, sequences, goals, pretrain_epochs, rng)
         latent = encoder.encode(sequences)
         usual = Settings(alpha, labelled_margin(latent, y), DEFAULT_EPOCHS, BATCH, WORD_RATE)
     settings = replace(

@@ -20,8 +20,10 @@ from scipy import sparse
 from .cache import recall, remember
 from .hub import Checkpoint
 from .onnx_graph import Network, bert_network, published_network
-from .tokenizer import POOLINGS, Pieces, pooling_mode, run_batches
+from .pooling import POOLINGS, pooling_mode
+from .tokenizer import SubwordTokenizer
 from .weights import Bert, Layer, read_bert
+from ...text.batches import run_batches
 from ...utils.arrays import Floats, Ints, unit_rows
 
 # %% ../../../nbs/api/encoders/pretrained/transformer.ipynb #055dfae6
@@ -64,7 +66,7 @@ def load_network(model: Model) -> Network:
     )
 
 
-load_pieces = lru_cache(maxsize=2)(Pieces)
+load_pieces = lru_cache(maxsize=2)(SubwordTokenizer)
 
 # %% ../../../nbs/api/encoders/pretrained/transformer.ipynb #313cda6d
 def token_views(tokens: Floats, pooling: str) -> Floats:
@@ -109,7 +111,7 @@ def mean_token_vectors(model: Model, texts: Sequence[str]) -> Floats:
         raise ValueError(
             f"Cannot read the token table of {model.checkpoint.name}. Choose a model of BERT's family."
         )
-    ids = load_pieces(model.checkpoint).ids(texts, markers=False)
+    ids = load_pieces(model.checkpoint).ids(texts, special=False)
     lengths = np.fromiter(map(len, ids), np.int64)
     shares = np.repeat(1 / lengths.clip(1).astype(np.float32), lengths)
     parts = shares, np.fromiter(chain.from_iterable(ids), np.int64), np.append(0, lengths.cumsum())

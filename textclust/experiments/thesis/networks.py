@@ -19,7 +19,7 @@ from ...evaluation.metrics import label_distances
 from ...evaluation.plots import project
 from .protocol import k_means, load_rows, prefixed, reveal, score
 from ...training.objective import nearest
-from ...training.pretraining import guess_labels
+from ...training.pretraining import fill_missing_labels
 from ...training.semisupervised import pretrain, train_clusterer
 from ...training.supervised import train_classifier
 from ...utils.arrays import UNLABELLED, Floats, Ints, State, one_hot
@@ -163,7 +163,7 @@ def cluster_by_default(dataset: str, model: str, seed: int, rows: int | None = N
     y = reveal(data.y, 0.1, seed)
     hidden = y == UNLABELLED
     if model == "teacher":
-        clusters = guess_labels(data.texts, y, max_tokens=200, rng=np.random.default_rng(seed))
+        clusters = fill_missing_labels(data.texts, y, max_tokens=200, rng=np.random.default_rng(seed))
         results = score(data.y, clusters, hidden)
     else:
         encoder = new_encoder(model, data.texts, "random", dim=WIDTHS[model], seed=seed)
