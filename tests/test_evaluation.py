@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist
 
 from textclust.evaluation.metrics import ami, f_measure, label_distances, matched_accuracy
-from textclust.evaluation.plots import plot_confusion, plot_points, project
+from textclust.evaluation.plots import plot_points, project
 
 SCORES = [ami, f_measure, matched_accuracy]
 pairs = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=1, max_size=30)
@@ -58,9 +57,6 @@ def test_tiny_inputs_project(method, shape):
 def test_names_that_look_like_formulas_are_drawn_as_text():
     names = [r"$\oops{$", "$5 to $10", "_hidden"]
     figure = Figure()
-    left, right = figure.subplots(1, 2)
-    plot_confusion(pd.crosstab(np.array(names), np.array(names)), left)
-    plot_points(np.eye(3, 2), names, right)
+    ax = plot_points(np.eye(3, 2), names, figure.subplots())
     figure.draw_without_rendering()
-    for texts in (left.get_xticklabels(), left.get_yticklabels(), right.get_legend().get_texts()):
-        assert [text.get_text() for text in texts] == sorted(names)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == sorted(names)

@@ -9,31 +9,31 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textclust.encoders.language_models.models import HLM, NPLM, RNNLM
-from textclust.encoders.language_models.training import in_pieces
-from textclust.encoders.language_models.trees import grow, paths
+from textclust.encoders.language_models.training import split_long_texts
+from textclust.encoders.language_models.trees import build_tree, paths
 from textclust.encoders.language_models.wordnet import FOLDER, WordNet
 from textclust.experiments.downloads import cached_path
 from textclust.experiments.survey.language import PTB, as_corpus, load_treebank, normalisation_error
 
 quick = settings(derandomize=True, deadline=None, max_examples=50)
-lineages = st.lists(st.sampled_from("ab"), max_size=3).map(tuple)
-words = st.lists(st.tuples(st.integers(1, 1000), lineages), min_size=2, max_size=20)
+hierarchy = st.lists(st.sampled_from("ab"), max_size=3).map(tuple)
+words = st.lists(st.tuples(st.integers(1, 1000), hierarchy), min_size=2, max_size=20)
 
 
 def codes(children):
-    return ["".join("?RL"[turn] for turn in turns if turn) for turns in paths(children).turns]
+    return ["".join("?RL"[sign] for sign in signs if sign) for signs in paths(children).signs]
 
 
 @quick
 @given(words)
-def test_every_family_is_a_subtree_of_a_full_tree(words):
-    counts, lineages = zip(*words)
-    ways = codes(grow(np.array(counts), lineages))
-    assert sum(0.5 ** len(way) for way in ways) == 1 and len(set(ways)) == len(words)
-    for family in {lineage[:depth] for lineage in lineages for depth in range(4)}:
-        members = [way for way, lineage in zip(ways, lineages) if lineage[: len(family)] == family]
-        shared = next((i for i, turns in enumerate(zip(*members)) if len(set(turns)) > 1), len(members[0]))
-        assert [way for way in ways if way.startswith(members[0][:shared])] == members
+def test_every_category_is_a_subtree_of_a_full_tree(words):
+    counts, hierarchy = zip(*words)
+    routes = codes(build_tree(np.array(counts), hierarchy))
+    assert sum(0.5 ** len(route) for route in routes) == 1 and len(set(routes)) == len(words)
+    for group in {categories[:depth] for categories in hierarchy for depth in range(4)}:
+        members = [route for route, categories in zip(routes, hierarchy) if categories[: len(group)] == group]
+        shared = next((i for i, signs in enumerate(zip(*members)) if len(set(signs)) > 1), len(members[0]))
+        assert [route for route in routes if route.startswith(members[0][:shared])] == members
 
 
 @quick
@@ -43,14 +43,14 @@ def test_the_huffman_tree_has_the_shortest_paths(counts):
     while len(heap) > 1:
         heapq.heappush(heap, joined := heapq.heappop(heap) + heapq.heappop(heap))
         least += joined
-    assert np.dot(counts, [len(way) for way in codes(grow(np.array(counts)))]) == least
+    assert np.dot(counts, [len(route) for route in codes(build_tree(np.array(counts)))]) == least
 
 
 @quick
 @given(st.lists(st.integers(0, 12), min_size=1, max_size=6).filter(any), st.integers(1, 5))
 def test_pieces_keep_every_token(lengths, longest):
     ids = 2 + np.arange(sum(lengths))
-    pieces = in_pieces(ids, np.array(lengths), longest)
+    pieces = split_long_texts(ids, np.array(lengths), longest)
     padded = pieces.pad(np.arange(len(pieces)))
     assert padded.shape[1] <= longest and padded[padded > 0].tolist() == ids.tolist()
 
@@ -79,7 +79,7 @@ def test_no_model_looks_ahead(model):
 
 def test_each_word_and_the_end_are_scored_once_whatever_the_padding(model):
     features = model.features(np.array([[2, 3]]))[:, 0]
-    by_hand = np.sum(model.predictor(features, np.array([2, 3, 0], np.int32)))
+    by_hand = np.sum(model.output_layer(features, np.array([2, 3, 0], np.int32)))
     assert np.isclose(model(np.array([[2, 3, 0, 0], [4, 5, 6, 7]], np.int32))[0], by_hand, rtol=1e-5)
 
 
@@ -101,7 +101,7 @@ def test_a_bad_setting_is_named(encoder, name):
 
 @pytest.mark.skipif(not Path(FOLDER).is_dir(), reason="WordNet is not installed")
 def test_wordnet_puts_like_with_like():
-    dogs, cats, banks, said = map(WordNet().lineage, ["dogs", "cats", "banks", "said"])
+    dogs, cats, banks, said = map(WordNet().categories, ["dogs", "cats", "banks", "said"])
     assert dogs[:12] == cats[:12] != banks[:12]
     assert dogs[:2] == banks[:2] == ("noun", "s") and said[:2] == ("verb", "other")
 

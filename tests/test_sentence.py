@@ -10,6 +10,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -115,11 +116,13 @@ def test_long_texts_are_cut_and_counted(tmp_path, caplog, family, length):
 
 @pytest.mark.parametrize("family", ["bert", "xlm-roberta", "mpnet"])
 def test_keras_agrees_with_onnx_runtime(tmp_path, family):
-    from textclust.training.transformer_layer import KerasBert
+    from textclust.training.transformer_layer import BertLayer
 
     bert = SentenceEncoder(tiny_model(tmp_path / "model", family)).load().bert()
     ids = np.random.default_rng(0).integers(1000, size=(2, 20))
-    tokens = KerasBert(bert)(bert.embed(ids), bert.attention_bias(20))
+    tokens = bert_network(replace(bert, layers=[]))(ids)
+    for layer in bert.layers:
+        tokens = BertLayer(layer, bert.heads, bert.epsilon)(tokens, bert.attention_bias(20))
     assert np.allclose(tokens, bert_network(bert, exact=True)(ids), atol=1e-4)
 
 

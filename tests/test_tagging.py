@@ -21,7 +21,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from textclust import TextClassifier, load
 from textclust.encoders.enriched import Enriched
 from textclust.encoders.tagger import Tagger, load_tagger, save_tagger
-from textclust.encoders.tagger.crf import path_loss, viterbi
+from textclust.encoders.tagger.crf import crf_loss, viterbi
 from textclust.encoders.tagger.word_features import hinted
 from textclust.evaluation.spans import span_f1, spans
 from textclust.experiments.downloads import cached_path
@@ -60,10 +60,8 @@ def test_viterbi_finds_a_best_path(lattice):
 @given(lattices(), st.sampled_from([1, 100]))
 def test_the_loss_is_a_softmax_over_all_paths(lattice, scale):
     scores, transitions, lengths = scale * lattice[0], *lattice[1:]
-    tags, real = scores.argmin(axis=2), (np.arange(scores.shape[1]) < lengths[:, None]).astype(np.float32)
-    for loss, path, sentence, length in zip(
-        path_loss(scores, transitions, tags, real), tags, scores, lengths
-    ):
+    tags, mask = scores.argmin(axis=2), (np.arange(scores.shape[1]) < lengths[:, None]).astype(np.float32)
+    for loss, path, sentence, length in zip(crf_loss(scores, transitions, tags, mask), tags, scores, lengths):
         paths = every_path(sentence[:length], transitions)
         expected = logsumexp(list(paths.values())) - paths[tuple(path[:length])]
         assert float(loss) == pytest.approx(expected, abs=1e-3)

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textclust.encoders.self_supervised.autoencoder import STRUCTURES, Autoencoder, rows_to_read
+from textclust.encoders.self_supervised.autoencoder import STRUCTURES, Autoencoder, epoch_rows
 from textclust.encoders.word_vectors.morpho import Morpho
-from textclust.encoders.word_vectors.segmenter import MOST_AFFIXES, Affix, Segmenter, cuts
+from textclust.encoders.word_vectors.segmenter import MAX_AFFIXES, Affix, Segmenter, cuts
 from textclust.evaluation.overlap import bleu, rouge
 from textclust.text.batches import Sequences
 
@@ -30,7 +30,7 @@ def test_every_cut_spells_its_word(word):
 
 
 @quickly
-@given(st.lists(st.sampled_from([a for a in AFFIXES if not a.replaces]), min_size=1, max_size=MOST_AFFIXES))
+@given(st.lists(st.sampled_from([a for a in AFFIXES if not a.replaces]), min_size=1, max_size=MAX_AFFIXES))
 def test_a_word_built_from_a_stem_is_traced_back_to_it(affixes):
     word = found = "lock"
     for affix in affixes:
@@ -41,9 +41,9 @@ def test_a_word_built_from_a_stem_is_traced_back_to_it(affixes):
 
 
 def test_a_long_chain_of_links_starts_again_from_a_new_stem():
-    words = ["lock" + "s" * n for n in range(MOST_AFFIXES + 3)]
+    words = ["lock" + "s" * n for n in range(MAX_AFFIXES + 3)]
     paths = Segmenter(words, AFFIXES).known_paths([(n, n - 1, AFFIXES[0]) for n in range(1, len(words))])
-    assert [len(path) for path in paths] == [*range(1, MOST_AFFIXES + 2), 1, 2]
+    assert [len(path) for path in paths] == [*range(1, MAX_AFFIXES + 2), 1, 2]
 
 
 @quickly
@@ -57,21 +57,21 @@ def test_overlap_is_a_share(pairs):
 @given(st.lists(st.integers(1, 50), min_size=1), st.integers(1, 5), st.integers(1, 500))
 def test_training_keeps_to_its_budget_and_reads_something(lengths, epochs, budget):
     lengths = np.array(lengths)
-    read = rows_to_read(lengths, epochs, budget, np.random.default_rng(0))
+    read = epoch_rows(lengths, epochs, budget, np.random.default_rng(0))
     assert 1 <= len(read) <= epochs and all(map(len, read))
     assert sum(lengths[rows].sum() for rows in read) < budget + lengths.max()
 
 
 @pytest.mark.parametrize("structure", STRUCTURES)
-def test_the_decoder_sees_neither_the_token_that_it_guesses_nor_later_ones(structure):
+def test_the_decoder_sees_neither_the_token_that_it_predicts_nor_later_ones(structure):
     encoder = Autoencoder(structure, dim=4, latent=4)
-    network = encoder._start(encoder.new_vocabulary().fit(["a b c . !"])).network_
+    network = encoder.initialise(encoder.new_vocabulary().fit(["a b c . !"])).network_
     true, *others = ["a b . c ! ! a b", "a b . c a . b c", "a b . c . b b b"]
     ids = Sequences.from_lengths(*encoder.vocabulary_.encode([true, *others]), 99).pad(np.arange(3))
-    source = network.reader(ids[[0, 0, 0]])
-    guesses = network.guesses(source, ids, network.reader(ids).sentences).numpy()
-    assert np.allclose(guesses[:, :5], guesses[0, :5], atol=1e-6)
-    assert not np.allclose(guesses[:, 5], guesses[0, 5], atol=1e-6)
+    source = network.encoder(ids[[0, 0, 0]])
+    outputs = network.decode(source, ids, network.encoder(ids).sentences).numpy()
+    assert np.allclose(outputs[:, :5], outputs[0, :5], atol=1e-6)
+    assert not np.allclose(outputs[:, 5], outputs[0, 5], atol=1e-6)
 
 
 def test_morpho_takes_one_word_and_says_when_texts_are_too_short_for_context(caplog):

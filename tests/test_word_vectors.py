@@ -186,7 +186,7 @@ def test_a_name_or_an_unfitted_encoder_is_fitted_on_the_same_texts():
     unfitted = new("pmi")
     sources = ["PMI", unfitted, new("pmi").fit(TEXTS)]
     first, *others = (clone(new("nbow", word_vectors=source)).fit_transform(TEXTS) for source in sources)
-    assert all(np.array_equal(first, other) for other in others) and not hasattr(unfitted, "vectors_")
+    assert all(np.array_equal(first, other) for other in others) and not unfitted.is_fitted
 
 
 def test_a_saved_clusterer_opens_without_its_file(tmp_path):

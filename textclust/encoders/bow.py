@@ -28,9 +28,8 @@ class BOW(Encoder):
     max_words: int | None = None
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
-        self.vocabulary_ = Vocabulary(self.drop_stop_words, self.stem, self.min_count, self.max_words).fit(
-            texts
-        )
+        vocabulary = Vocabulary(self.drop_stop_words, self.stem, self.min_count, self.max_words)
+        self.vocabulary_ = vocabulary.fit(texts)
         if not self.vocabulary_.words:
             raise ValueError(
                 'The texts have no words to count. Check the text column, or use encoder="auto".'

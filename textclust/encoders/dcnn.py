@@ -53,32 +53,32 @@ def largest(values: Tensor, k: int | Tensor) -> tuple[Tensor, Tensor]:
         found = tf.math.top_k(tf.transpose(values), tf.minimum(k, tf.shape(values)[0]))
         return tf.transpose(found.values), tf.transpose(found.indices)
 
-    def insert(time: Tensor, best: list[Tensor], places: list[Tensor]) -> tuple[Tensor, ...]:
-        value, place, best, places = values[time], time, list(best), list(places)
+    def insert(time: Tensor, best: list[Tensor], times: list[Tensor]) -> tuple[Tensor, ...]:
+        value, at, best, times = values[time], time, list(best), list(times)
         for rank in range(k):
-            wins = value > best[rank]
+            above = value > best[rank]
             best[rank], value = tf.maximum(value, best[rank]), tf.minimum(value, best[rank])
-            places[rank], place = tf.where(wins, place, places[rank]), tf.where(wins, places[rank], place)
-        return time + 1, best, places
+            times[rank], at = tf.where(above, at, times[rank]), tf.where(above, times[rank], at)
+        return time + 1, best, times
 
     lowest, first = tf.zeros_like(values[0]) - np.inf, tf.zeros_like(values[0], tf.int32)
-    _, best, places = tf.while_loop(
+    _, best, times = tf.while_loop(
         lambda time, *_: time < tf.shape(values)[0],
         insert,
         (0, [lowest] * k, [first] * k),
         parallel_iterations=1,
     )
-    return tf.stack(best), tf.stack(places)
+    return tf.stack(best), tf.stack(times)
 
 # %% ../../nbs/api/encoders/dcnn.ipynb #036bf8af
 def k_max_pool(values: Tensor, lengths: Tensor, keep: Tensor, k: int | Tensor) -> Tensor:
     """From text i's first `lengths[i]` values, its `keep[i]` largest: (time, texts, channels) to (k, …)."""
     time, texts, channels = tf.unstack(tf.shape(values))
-    past_the_end = tf.where(tf.range(time)[:, None] < lengths, 0.0, -np.inf)[:, :, None]
-    _, places = largest(tf.stop_gradient(values) + past_the_end, k)
-    used = (tf.range(tf.shape(places)[0])[:, None] < tf.minimum(keep, lengths))[:, :, None]
-    places = tf.maximum(places, tf.where(used, 0, time - 1))
-    in_order = tf.cast(-largest(-tf.cast(places, tf.float32), k)[0], tf.int32)
+    mask = tf.where(tf.range(time)[:, None] < lengths, 0.0, -np.inf)[:, :, None]
+    _, times = largest(tf.stop_gradient(values) + mask, k)
+    used = (tf.range(tf.shape(times)[0])[:, None] < tf.minimum(keep, lengths))[:, :, None]
+    times = tf.maximum(times, tf.where(used, 0, time - 1))
+    in_order = tf.cast(-largest(-tf.cast(times, tf.float32), k)[0], tf.int32)
     cells = in_order * (texts * channels) + tf.reshape(tf.range(texts * channels), (texts, channels))
     return tf.gather(tf.reshape(values, [-1]), cells) * tf.cast(used, tf.float32)
 

@@ -20,12 +20,12 @@ def _forward(inputs: Tensor, recurrent_kernel: Tensor) -> tuple[Tensor, ...]:
     """h, c, tanh c and the four gates, each of shape (width, texts, units)."""
 
     def step(state: tuple[Tensor, ...], word: Tensor) -> tuple[Tensor, ...]:
-        hidden, memory = state[:2]
+        hidden, cell = state[:2]
         i, f, g, o = tf.split(word + hidden @ recurrent_kernel, 4, axis=1)
         i, f, g, o = tf.sigmoid(i), tf.sigmoid(f), tf.tanh(g), tf.sigmoid(o)
-        memory = f * memory + i * g
-        shown = tf.tanh(memory)
-        return o * shown, memory, shown, i, f, g, o
+        cell = f * cell + i * g
+        tanh_cell = tf.tanh(cell)
+        return o * tanh_cell, cell, tanh_cell, i, f, g, o
 
     start = tf.zeros((tf.shape(inputs)[1], recurrent_kernel.shape[0]))
     return tf.scan(step, inputs, (start,) * 7)
@@ -38,20 +38,20 @@ def _delayed(states: Tensor) -> Tensor:
 @tf.custom_gradient
 def hidden_states(inputs: Tensor, recurrent_kernel: Tensor) -> Tensor:
     """From `inputs` = xW + b (width, texts, 4 units) to the states h (width, texts, units)."""
-    hidden, memory, *activations = _forward(inputs, recurrent_kernel)
+    hidden, cell, *activations = _forward(inputs, recurrent_kernel)
     sigmoid_back, tanh_back = tf.raw_ops.SigmoidGrad, tf.raw_ops.TanhGrad
 
     def step_back(later: tuple[Tensor, Tensor], now: tuple[Tensor, ...]) -> tuple[Tensor, Tensor]:
-        (d_gates, d_memory), (d_hidden, old_memory, shown, i, f, g, o) = later, now
+        (d_gates, d_cell), (d_hidden, old_cell, tanh_cell, i, f, g, o) = later, now
         d_hidden += tf.matmul(d_gates, recurrent_kernel, transpose_b=True)
-        d_memory += tanh_back(y=shown, dy=d_hidden * o)
-        d_i, d_f = sigmoid_back(y=i, dy=d_memory * g), sigmoid_back(y=f, dy=d_memory * old_memory)
-        d_g, d_o = tanh_back(y=g, dy=d_memory * i), sigmoid_back(y=o, dy=d_hidden * shown)
-        return tf.concat([d_i, d_f, d_g, d_o], axis=1), d_memory * f
+        d_cell += tanh_back(y=tanh_cell, dy=d_hidden * o)
+        d_i, d_f = sigmoid_back(y=i, dy=d_cell * g), sigmoid_back(y=f, dy=d_cell * old_cell)
+        d_g, d_o = tanh_back(y=g, dy=d_cell * i), sigmoid_back(y=o, dy=d_hidden * tanh_cell)
+        return tf.concat([d_i, d_f, d_g, d_o], axis=1), d_cell * f
 
     def backward(d_hidden: Tensor) -> tuple[Tensor, Tensor]:
-        end = tf.zeros_like(inputs[0]), tf.zeros_like(memory[0])
-        d_inputs, _ = tf.scan(step_back, (d_hidden, _delayed(memory), *activations), end, reverse=True)
+        end = tf.zeros_like(inputs[0]), tf.zeros_like(cell[0])
+        d_inputs, _ = tf.scan(step_back, (d_hidden, _delayed(cell), *activations), end, reverse=True)
         before, after = (tf.reshape(x, (-1, x.shape[-1])) for x in (_delayed(hidden), d_inputs))
         return d_inputs, tf.matmul(before, after, transpose_a=True)
 
@@ -76,11 +76,10 @@ class LSTMNetwork(keras.Model):
         vectors, rows = self.words(ids)
         inputs = tf.gather(self.dropout(vectors, training=training) @ self.kernel.value, rows)
         # A bias before the lookup would fuse with the product, which oneDNN then compiles for each shape.
-        states = hidden_states(
-            tf.nn.bias_add(inputs, self.bias.value), tf.convert_to_tensor(self.recurrent_kernel)
-        )
-        real = is_word(ids)[:, :, None]
-        return tf.reduce_sum(states * real, axis=0) / tf.maximum(tf.reduce_sum(real, axis=0), 1)
+        inputs = tf.nn.bias_add(inputs, self.bias.value)
+        states = hidden_states(inputs, tf.convert_to_tensor(self.recurrent_kernel))
+        mask = is_word(ids)[:, :, None]
+        return tf.reduce_sum(states * mask, axis=0) / tf.maximum(tf.reduce_sum(mask, axis=0), 1)
 
 # %% ../../nbs/api/encoders/lstm.ipynb #e8dfaf36
 @dataclass(eq=False, repr=False)

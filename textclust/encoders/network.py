@@ -66,6 +66,8 @@ class NetworkEncoder(Encoder):
 
     needs_labels = True
     published_gap: ClassVar[float | None] = None  # on TREC, from the thesis's Table 6.3
+    dropout = 0.5  # before the output layer, as in Table 5.1 of the thesis
+    network_: keras.Model = None
     max_tokens: int
     seed: int
 
@@ -78,9 +80,10 @@ class NetworkEncoder(Encoder):
         return Vocabulary(punctuation=True)
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
-        return self._start(self.new_vocabulary().fit(texts, self.max_tokens))
+        return self.initialise(self.new_vocabulary().fit(texts, self.max_tokens))
 
-    def _start(self, vocabulary: Vocabulary) -> Self:
+    def initialise(self, vocabulary: Vocabulary) -> Self:
+        """Take a fitted vocabulary, and build an untrained network for it."""
         self.vocabulary_ = vocabulary
         self.network_ = self.build(vocabulary.n_ids, np.random.default_rng(self.seed))
         self._encode_batch = compile_for(self.network_, np.zeros((1, 1), np.int32))
@@ -126,14 +129,12 @@ class NetworkEncoder(Encoder):
         return {"vocabulary": self.vocabulary_.get_state(), "weights": self.network_.get_weights()}
 
     def set_state(self, state: State) -> Self:
-        self._start(Vocabulary(**state["vocabulary"])).network_.set_weights(state["weights"])
+        self.initialise(Vocabulary(**state["vocabulary"])).network_.set_weights(state["weights"])
         return self
 
     def __getstate__(self) -> State:  # A compiled graph can be neither copied nor pickled.
-        return {
-            "settings": self.get_params(deep=False),
-            "learned": hasattr(self, "network_") and self.get_state(),
-        }
+        learned = self.network_ is not None and self.get_state()
+        return {"settings": self.get_params(deep=False), "learned": learned}
 
     def __setstate__(self, state: State) -> None:
         self.__dict__.update(state["settings"])
@@ -141,13 +142,13 @@ class NetworkEncoder(Encoder):
             self.set_state(state["learned"])
 
 # %% ../../nbs/api/encoders/network.ipynb #0991e791
-class _Borrowed(keras.Model):
+class _ModelCopy(keras.Model):
     def __init__(self, model: keras.Model, width: int, rng: np.random.Generator) -> None:
-        super().__init__(name="borrowed")
+        super().__init__(name="model_copy")
         self.run = model.stateless_call
         self.width = width
-        self.learned = [self._copy(variable, True, rng) for variable in model.trainable_variables]
-        self.updated = [self._copy(variable, False, rng) for variable in model.non_trainable_variables]
+        self.parameters = [self._copy(variable, True, rng) for variable in model.trainable_variables]
+        self.buffers = [self._copy(variable, False, rng) for variable in model.non_trainable_variables]
         self.built = True
 
     def _copy(self, variable: keras.Variable, trainable: bool, rng: np.random.Generator) -> keras.Variable:
@@ -159,10 +160,10 @@ class _Borrowed(keras.Model):
     def call(self, ids: Tensor, training: bool = False) -> Tensor:
         ids = tf.ensure_shape(ids, (None, self.width))
         latent, updates, penalties = self.run(
-            self.learned, self.updated, ids, training=training, return_losses=True
+            self.parameters, self.buffers, ids, training=training, return_losses=True
         )
         if training:
-            for variable, update in zip(self.updated, updates):
+            for variable, update in zip(self.buffers, updates):
                 variable.assign(update)
             for penalty in penalties:
                 self.add_loss(penalty)
@@ -199,7 +200,7 @@ class KerasEncoder(NetworkEncoder):
         return getattr(self.model, "input_shape", (None, None))[1] or DEFAULT_WIDTH
 
     def build(self, n_ids: int, rng: np.random.Generator) -> keras.Model:
-        network = _Borrowed(self.model, self.max_tokens, rng)
+        network = _ModelCopy(self.model, self.max_tokens, rng)
         shape = network(np.full((1, self.max_tokens), UNKNOWN, np.int32)).shape
         if len(shape) != 2:
             raise ValueError(

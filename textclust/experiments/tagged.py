@@ -75,7 +75,7 @@ def _hold_out(train: list[Tagged], test: list[Tagged]) -> Splits:
     return Splits(train[:cut], train[cut:], test)
 
 # %% ../../nbs/api/experiments/tagged.ipynb #a11afa3b
-def _speech(*paths: Path) -> Splits:
+def _pos(*paths: Path) -> Splits:
     return Splits(*(parts_of_speech(path.read_text("utf-8")) for path in paths))
 
 
@@ -138,7 +138,7 @@ class TaggedSource(NamedTuple):
 
 
 TAGGED = {
-    "ud-ewt": TaggedSource("Silveira et al. 2014", "CC BY-SA 4.0", _UD_EWT, _speech),
+    "ud-ewt": TaggedSource("Silveira et al. 2014", "CC BY-SA 4.0", _UD_EWT, _pos),
     "conll2000": TaggedSource("Tjong Kim Sang and Buchholz 2000", "none stated", _CONLL2000, _chunks),
     "wnut17": TaggedSource("Derczynski et al. 2017", "CC BY 4.0", _WNUT17, _entities),
     "up-ewt": TaggedSource(

@@ -48,11 +48,9 @@ LANGUAGE_SHARE = 0.15  # a language's own list covers about a third of its text;
 
 
 def stopwords(counts: Counter[str]) -> frozenset[str]:
-    """The filler of every language that these word counts seem to be written in."""
+    """The stop words of every language that these word counts seem to be written in."""
     english, enough = STOPWORDS["English"], LANGUAGE_SHARE * counts.total()
-    spoken = [
-        words for words in STOPWORDS.values() if sum(counts[word] for word in words - english) >= enough
-    ]
+    spoken = (words for words in STOPWORDS.values() if sum(counts[w] for w in words - english) >= enough)
     return english.union(*spoken)
 
 # %% ../../nbs/api/text/stopwords.ipynb #8fbd49a3

@@ -63,9 +63,8 @@ def compare(taggers: Sequence[Tagging], folder: Path, quick: bool) -> pd.DataFra
     records = Records(folder, "survey-enrichment", quick)
     choices: dict[str, Sequence[Tagging]] = {"nothing": [], "word pairs": [own_words], "tags": taggers}
     folds, models = (range(1), MODELS[:2]) if quick else (range(FOLDS), MODELS)
+    measure_one = partial(measure, choices, quick=quick)
     for fold, model, labels, added in product(folds, models, ["few", "tenth", "all"], choices):
-        records.run(
-            partial(measure, choices, quick=quick), fold=fold, model=model, labels=labels, added=added
-        )
+        records.run(measure_one, fold=fold, model=model, labels=labels, added=added)
     runs = records.table().assign(run=lambda table: "TREC, " + table.model + ", " + table.labels)
     return runs.pivot_table("held_out", "run", "added", sort=False)

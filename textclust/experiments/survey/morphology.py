@@ -19,7 +19,7 @@ import pandas as pd
 from ...encoders.word_vectors.morpho import Morpho, centred
 from ...encoders.word_vectors.segmenter import Segmenter, find_links
 from ...encoders.word_vectors.word2vec import Word2Vec
-from ...evaluation.overlap import shared_share
+from ...evaluation.overlap import ngram_precision
 from ..downloads import GITHUB, fetch, remotes
 from ..records import Records
 from .corpora import SIMILARITY, load_similarity, score_similarity
@@ -28,7 +28,7 @@ from ...utils.arrays import Floats, State
 
 # %% ../../../nbs/api/experiments/survey/morphology.ipynb #d9ec14cf
 BASELINES = ["skip-gram", "centred", "centred, with stems"]
-WINDOWS = 3_000_000  # about half of those in the thinned articles
+WINDOWS = 3_000_000  # about half of those in the articles after subsampling
 NETWORKS: dict[str, State] = {
     "context-free, composed": {"blend": False},
     "context-free, blended": {},
@@ -77,16 +77,12 @@ def compare(vectors: Mapping[str, Floats], base: Mapping[str, Floats], pairs: pd
 # %% ../../../nbs/api/experiments/survey/morphology.ipynb #48291c05
 def measure(system: str, quick: bool) -> State:
     """The scores of one system, and the processor seconds that it adds to skip-gram's."""
-    base, sets = (
-        fitted("skip-gram", quick).word_vectors(),
-        {name: load_similarity(name) for name in SIMILARITY},
-    )
+    base = fitted("skip-gram", quick).word_vectors()
+    sets = {name: load_similarity(name) for name in SIMILARITY}
     rare, start = sets["rare"], time.process_time()
     vectors = vectors_of(system, sorted({w for pairs in sets.values() for w in [*pairs.a, *pairs.b]}), quick)
-    results = {
-        "fit_seconds": time.process_time() - start,
-        "coverage": score_similarity(vectors, rare)["coverage"],
-    }
+    seconds = time.process_time() - start
+    results = {"fit_seconds": seconds, "coverage": score_similarity(vectors, rare)["coverage"]}
     sets["rare_known"] = rare[rare.a.isin(base.words) & rare.b.isin(base.words)]
     for name, pairs in sets.items():
         scores = compare(vectors, base, pairs, 2 if quick else RESAMPLES)
@@ -102,24 +98,21 @@ def measure(system: str, quick: bool) -> State:
 
 
 def measure_segmenter(quick: bool) -> State:
-    """The precision and recall of its pieces, and of leaving words whole, on known and unknown words."""
+    """The precision and recall of its morphemes, and of leaving words whole, on known and unknown words."""
     segmenter, paths = segmented(quick)
-    rows = (
-        line.split("\t") for line in fetch(GOLD).read_text("utf-8").splitlines()[: 2000 if quick else None]
-    )
-    gold = {word: pieces.split(" @@") for word, pieces, _ in rows if word.isalpha() and word.islower()}
-    results: State = {
-        "affixes": len(segmenter.affixes),
-        "split": np.mean([len(p) > 1 for p in paths.values()]),
-    }
+    lines = fetch(GOLD).read_text("utf-8").splitlines()[: 2000 if quick else None]
+    rows = (line.split("\t") for line in lines)
+    gold = {word: parts.split(" @@") for word, parts, _ in rows if word.isalpha() and word.islower()}
+    split = np.mean([len(path) > 1 for path in paths.values()])
+    results: State = {"affixes": len(segmenter.affixes), "split": split}
     for group, known in [("known", True), ("unknown", False)]:
         words = [word for word in gold if (word in paths) == known]
         found = [paths.get(word) or segmenter.new_path(word) for word in words]
         ours = [segmenter.spell(path) if path else [word] for word, path in zip(words, found)]
         truth, whole = [gold[word] for word in words], [[word] for word in words]
         results[group] = {"words": len(words)} | {
-            name: {"precision": shared_share(pieces, truth, 1), "recall": shared_share(truth, pieces, 1)}
-            for name, pieces in [("segmenter", ours), ("whole", whole)]
+            name: {"precision": ngram_precision(parts, truth, 1), "recall": ngram_precision(truth, parts, 1)}
+            for name, parts in [("segmenter", ours), ("whole", whole)]
         }
     return results
 

@@ -113,9 +113,8 @@ def measure_start(start: str, labels: str, seed: int, quick: bool) -> State:
     shown = train.y if labels == "all" else show_labels(train.y, labels, seed)
     network = TCNN(SHARED["dim"], seed=seed, word_vectors=None if start == "random" else fitted(start, quick))
     model = TextClassifier(network, epochs=1 if quick else EPOCHS[labels], random_state=seed)
-    model.fit(
-        train.texts + test.texts, [None if y == UNLABELLED else y for y in shown] + [None] * len(test.y)
-    )
+    known = [None if y == UNLABELLED else y for y in shown]
+    model.fit(train.texts + test.texts, known + [None] * len(test.y))
     return {"accuracy": 100 * model.score(test.texts, test.y)}
 
 # %% ../../../nbs/api/experiments/survey/vectors.ipynb #1e856df3

@@ -40,9 +40,8 @@ def grid(**choices: Iterable[Any]) -> list[State]:
 FIVE, THREE, TWO, ONE = range(5), range(3), range(2), range(1)
 TREC, OTHERS = ["trec"], ["stackoverflow", "agnews-sample"]
 
-_ON_TREC = grid(dataset=TREC, seed=[0], model=MODELS, points=[800]) + grid(
-    dataset=TREC, seed=FIVE[1:], model=MODELS
-)
+_ON_TREC = grid(dataset=TREC, seed=[0], model=MODELS, points=[800])
+_ON_TREC += grid(dataset=TREC, seed=FIVE[1:], model=MODELS)
 _NBOW = grid(dataset=TREC, seed=ONE, model=["nbow"])
 _SWEEPS: dict[str, list[float]] = {
     "alpha": [0, 0.001, 0.1, 0.5],
@@ -92,7 +91,7 @@ EXPERIMENTS |= {
         grid(dataset=OTHERS, seed=ONE, model=["nbow"]),
     ),
     "sweeps": Experiment(
-        "TrainingData share, alpha, margin and latent size",
+        "Labelled share, alpha, margin and latent size",
         _CLUSTER,
         [run | {name: value} for run in _NBOW for name, values in _SWEEPS.items() for value in values],
     ),

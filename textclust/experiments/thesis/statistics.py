@@ -19,7 +19,7 @@ PAIRS = 200_000  # enough to fix a rate to a fraction of a point
 
 def overlap_rates(data: Dataset) -> State:
     """How often two texts share a word that is not a stop word: in one class, and in different classes."""
-    counts = Vocabulary(drop_stop_words=True).fit(data.texts).count(data.texts)
+    counts = Vocabulary(drop_stop_words=True).fit_count(data.texts)
     a, b = np.random.default_rng(0).integers(len(data.y), size=(2, PAIRS))
     overlap, same = counts[a].multiply(counts[b]).sum(axis=1) > 0, data.y[a] == data.y[b]
     return {"overlap_same": overlap[same & (a != b)].mean(), "overlap_other": overlap[~same].mean()}
@@ -27,7 +27,7 @@ def overlap_rates(data: Dataset) -> State:
 # %% ../../../nbs/api/experiments/thesis/statistics.ipynb #764d2978
 def coverage(data: Dataset) -> State:
     """The share of the words that a labelled tenth holds, and of the other texts that it fully covers."""
-    counts, shown = Vocabulary().fit(data.texts).count(data.texts), reveal(data.y, 0.1, 0) != UNLABELLED
+    counts, shown = Vocabulary().fit_count(data.texts), reveal(data.y, 0.1, 0) != UNLABELLED
     seen = counts[shown].sum(axis=0) > 0
     return {"words_seen": seen.mean(), "texts_covered": np.mean(counts[~shown] @ ~seen == 0)}
 
@@ -42,7 +42,7 @@ SIMPLIFICATIONS: dict[str, State] = {
 
 def describe(data: Dataset) -> State:
     """The counts of words behind chapters 1 and 2."""
-    counts = Vocabulary().fit(data.texts).count(data.texts)
+    counts = Vocabulary().fit_count(data.texts)
     lengths, frequencies = counts.sum(axis=1).astype(int), counts.sum(axis=0).astype(int)
     ranks = np.unique(np.geomspace(1, len(frequencies), 60).round().astype(int))
     return {
