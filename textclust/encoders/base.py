@@ -31,7 +31,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         raise NotImplementedError
 
     def views(self, texts: Sequence[str]) -> list[Vectors]:
-        """`transform`, followed by any other readings of the texts, for the labels to choose among."""
+        """`transform`, followed by any other vectors for the texts, for the labels to choose among."""
         return [self.transform(texts)]
 
     def static_vectors(self, texts: Sequence[str]) -> Floats:

@@ -17,7 +17,7 @@ from ..clustering.guided import ClusteringResult, guide
 from ..clustering.space import centre, fit_space, view_shares
 from ..encoders.pretrained.pooling import pooling_mode
 from ..encoders.pretrained.sentence import SentenceEncoder, join_views
-from ..encoders.pretrained.transformer import load_pieces
+from ..encoders.pretrained.transformer import load_tokenizer
 from ..features import fit_words
 from ..nn.backend import tf
 from ..nn.trainer import History, Trainer
@@ -58,7 +58,7 @@ def finetune(
         raise ValueError(
             f"Cannot fine-tune {encoder.model}. Choose a model of BERT's family, or a lower effort."
         )
-    tokens = frozen_tokens(bert, load_pieces(model.checkpoint), texts)
+    tokens = frozen_tokens(bert, load_tokenizer(model.checkpoint), texts)
     top = replace(bert, layers=bert.layers[-1:])
     views = top_views(top, tokens, pooling)
     shares = view_shares([centre(view, view.mean(axis=0)) for view in views], y)

@@ -17,7 +17,7 @@ from .language import is_foreign, words_of
 from textclust.encoders.pretrained.transformer import (
     Model,
     encode,
-    load_pieces,
+    load_tokenizer,
     mean_token_vectors,
     token_table,
 )
@@ -125,11 +125,11 @@ class SentenceEncoder(Encoder):
 
     def _encode_chunks(self, texts: Sequence[str]) -> Iterator[tuple[int, Floats]]:
         model = self.load()
-        pieces, cut = load_pieces(model.checkpoint), 0
+        tokenizer, cut = load_tokenizer(model.checkpoint), 0
         with progress(None, "Encoding", total=len(texts)) as bar:
             for number, chunk in enumerate(chunks(texts, CHUNK)):
-                ids = pieces.ids(chunk)
-                cut += pieces.count_cut(chunk, ids)
+                ids = tokenizer.ids(chunk)
+                cut += tokenizer.count_cut(chunk, ids)
                 yield (
                     number * CHUNK,
                     encode(model, ids, [not self.tuned_ and text in self._cacheable for text in chunk]),
@@ -137,6 +137,6 @@ class SentenceEncoder(Encoder):
                 bar.update(len(chunk))
         if cut > self._most_cut:  # A large file comes in many calls, and need not repeat the notice in each.
             log.warning(
-                "Cut %d of %d texts to the encoder's length of %d tokens.", cut, len(texts), pieces.length
+                "Cut %d of %d texts to the encoder's length of %d tokens.", cut, len(texts), tokenizer.length
             )
             self._most_cut = cut
