@@ -10,8 +10,8 @@ from sklearn.model_selection import cross_val_score
 
 from textclust import TextClassifier, TextClusterer, inputs, load
 from textclust.clustering.corpus import nearest, toy_corpus
-from textclust.clustering.guided import guide
-from textclust.clustering.votes import Assignment, centroid_votes
+from textclust.clustering.engine import guide
+from textclust.clustering.scores import Assignment, centroid_votes
 from textclust.evaluation.metrics import matched_accuracy
 from textclust.example import load_example
 from textclust.experiments.benchmarks.scoreboard import measure

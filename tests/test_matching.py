@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textclust.clustering.matching import classes_first, match
+from textclust.training.matching import classes_first, match
 from textclust.utils.arrays import UNLABELLED
 
 N_CLUSTERS, N_CLASSES = 4, 3

@@ -36,7 +36,8 @@ class TextClassifier(TextEstimator):
 
     def fit(self, texts: Any, y: Any) -> Self:
         """Learn from the texts and their labels `y`."""
-        data, seed = read_training_data(texts, y), read_seed(self.random_state)
+        seed = read_seed(self.random_state)
+        data = read_training_data(texts, y, seed=seed)
         if not data.classes:
             raise ValueError("A classifier needs labels, and no text has one. TextClusterer works without.")
         options = Options(

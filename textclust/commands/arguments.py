@@ -110,6 +110,11 @@ def add_cluster(parser: ArgumentParser) -> None:
     add(
         "--review", type=whole_number, default=30, metavar="N", help="rows to suggest labelling (default: 30)"
     )
+    add(
+        "--review-random",
+        action="store_true",
+        help="suggest random rows, which give a fair estimate of accuracy",
+    )
     add("--save", type=Path, metavar="MODEL", help="keep the model, for `textclust predict`")
     add("--report", type=Path, metavar="PAGE.html", help="write a page with a map and a quality estimate")
 
@@ -137,6 +142,7 @@ def add_example(parser: ArgumentParser) -> None:
 
 # %% ../../nbs/api/commands/arguments.ipynb #20ff6ecb
 BENCHMARKS = {  # each name, and its module in `experiments`
+    "field": "benchmarks.field",
     "peers": "benchmarks.peers",
     "quality": "benchmarks.scoreboard",
     "robustness": "benchmarks.robustness",

@@ -6,19 +6,20 @@
 __all__ = ['Tagging', 'MAX_CHARACTERS', 'tag_terms', 'term_lines', 'side_by_side', 'Enriched']
 
 # %% ../../nbs/api/encoders/enriched.ipynb #f6e19ef4
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from .base import Encoder, checked
+from ..clustering.tokens import Tokens
+from .base import CHUNK, Encoder, checked
 from .registry import make_encoder, registered_name
 from ..text.tfidf import fit_idf, tfidf
 from ..text.tokens import Sentences, normalize, split_words
 from ..text.vocabulary import Vocabulary
-from ..utils.arrays import Bools, Floats, State, Vectors, squared_lengths
+from ..utils.arrays import Bools, Floats, State, Vectors, chunks, squared_lengths
 
 # %% ../../nbs/api/encoders/enriched.ipynb #368a3989
 def tag_terms(words: Sequence[str], tags: Sequence[str]) -> list[str]:
@@ -89,9 +90,15 @@ class Enriched(Encoder):
         return self.views(texts)[0]
 
     def views(self, texts: Sequence[str]) -> list[Vectors]:
-        first, *others = self.encoder_.views(texts)
+        return self._enrich(self.encoder_.views(texts), texts)
+
+    def read(self, texts: Sequence[str]) -> Iterator[tuple[list[Vectors], Tokens | None]]:
+        for chunk, (views, tokens) in zip(chunks(texts, CHUNK), self.encoder_.read(texts), strict=True):
+            yield self._enrich(views, chunk), tokens
+
+    def _enrich(self, views: list[Vectors], texts: Sequence[str]) -> list[Vectors]:
         terms = tfidf(self.terms_.count(term_lines(texts, self.taggers)), self.idf_)
-        return [side_by_side(checked(first, len(texts)), terms), *others]
+        return [side_by_side(checked(views[0], len(texts)), terms), *views[1:]]
 
     def static_vectors(self, texts: Sequence[str]) -> Floats:
         return self.encoder_.static_vectors(texts)

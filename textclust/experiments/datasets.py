@@ -34,6 +34,10 @@ class Dataset:
         positions = np.arange(len(self.texts))[rows]
         return Dataset([self.texts[i] for i in positions], self.y[rows], self.names, self.is_test[rows])
 
+    def labels(self, codes: Ints) -> list[str | None]:
+        """The name of each class code, and None for a negative one."""
+        return [self.names[code] if code >= 0 else None for code in codes.tolist()]
+
     def compact(self) -> "Dataset":
         """Without the classes that have no row."""
         present, y = np.unique(self.y, return_inverse=True)

@@ -7,6 +7,7 @@ __all__ = ['SETS', 'JOBS', 'SEEDS', 'DOMINATED', 'QUICK_ROWS', 'BINS', 'show_lab
            'as_codes', 'job_score', 'calibration_error']
 
 # %% ../../nbs/api/experiments/jobs.ipynb #6cf71a12
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -58,13 +59,11 @@ def shuffled(dataset: str, seed: int, quick: bool = False) -> Dataset:
         return data.take(order).compact()
     return data.take(order[data.y[order] < 8][:QUICK_ROWS]).compact()
 
-# %% ../../nbs/api/experiments/jobs.ipynb #552df908
-def as_codes(names: Ints) -> Ints:
-    """A model's predictions, whose known classes are named by their codes, as integers."""
-    new: dict[object, int] = {}
-    return np.array(
-        [-2 - new.setdefault(name, len(new)) if isinstance(name, str) else name for name in names]
-    )
+# %% ../../nbs/api/experiments/jobs.ipynb #281dbc5a
+def as_codes(predicted: Iterable[object], names: Sequence[object]) -> Ints:
+    """A model's predictions as integers: a class's position in `names`, or below -1 for a new cluster."""
+    codes = {name: code for code, name in enumerate(names)}
+    return np.array([codes.setdefault(name, len(names) - len(codes) - 2) for name in predicted])
 
 
 def job_score(truth: Ints, shown: Ints, predicted: Ints, job: str) -> float:

@@ -27,10 +27,10 @@ OPENING = 500  # characters read from a text
 
 
 def members(clusters: Ints, n_clusters: int, limit: int = SAMPLE) -> list[Ints]:
-    """For each cluster, up to `limit` of its rows, evenly spaced."""
+    """For each cluster, its first `limit` rows."""
     order = np.argsort(clusters, kind="stable")
     groups = np.split(order, np.searchsorted(clusters[order], np.arange(n_clusters + 1)))[1:-1]
-    return [rows[np.linspace(0, len(rows) - 1, min(len(rows), limit)).astype(int)] for rows in groups]
+    return [rows[:limit] for rows in groups]
 
 # %% ../../nbs/api/explain/description.ipynb #62fbd7f1
 MIN_LIFT = 2  # times commoner inside the cluster than outside

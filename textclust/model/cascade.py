@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from ..clustering.pooling import softmax
+from ..clustering.stacking import softmax
 from ..features import Features
 from .head import Head, fit_head
 from ..utils.arrays import Bools, Floats
@@ -49,9 +49,9 @@ def inverse_temperature(scores: Floats, teacher: Floats) -> float:
     return float(minimize_scalar(lambda s: -np.sum(teacher * np.log(softmax(s * scores))), bounds=(0.2, 5)).x)
 
 # %% ../../nbs/api/model/cascade.ipynb #40d4580f
-def distil(features: Features, teacher: Floats, seed: int) -> Student:
-    """The student that learns the probabilities `teacher` from static vectors and words."""
-    test, train = np.split(np.random.default_rng(seed).permutation(len(teacher)), [len(teacher) // 5])
+def distil(features: Features, teacher: Floats) -> Student:
+    """The student that learns the probabilities `teacher` from static vectors and words, in random order."""
+    test, train = np.split(np.arange(len(teacher)), [len(teacher) // 5])
     scores = fit_head(features.take(train), teacher[train]).scores(features.take(test))
     scale = inverse_temperature(scores, teacher[test])
     least = least_confidence(softmax(scale * scores), teacher[test])

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..clustering.pooling import softmax
+from ..clustering.stacking import softmax
 from ..encoders.base import Encoder
 from ..inputs import EMPTY, distinct_texts, look_up, name_array, read_labels, read_texts, spread
 from .dask import apply_lazily, is_lazy
@@ -74,10 +74,7 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     def assign(self, texts: Any) -> pd.DataFrame:
         """Each text's `cluster`, `confidence` and `status`: known, new, outlier or empty."""
         distinct, rows = self._read(texts)
-        predictions = self.predictor_.predict(distinct, find_outliers=True)
-        outliers = spread(predictions.outliers | self.encoder_.unreadable(distinct), rows, False)
-        table = self._tabulate(predictions, rows)
-        return table.assign(status=table.status.mask(outliers, "outlier"))
+        return self._tabulate(self.predictor_.predict(distinct, find_outliers=True), rows)
 
     def score(self, texts: Any, y: Any) -> float:
         """Accuracy on the rows that have a label."""
@@ -133,11 +130,14 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
 
     def _tabulate(self, predictions: Predictions, rows: Ints) -> pd.DataFrame:
         clusters = spread(predictions.clusters, rows, EMPTY)
+        status = np.where(
+            predictions.outliers, "outlier", np.where(self.known_, "known", "new")[predictions.clusters]
+        )
         return pd.DataFrame(
             {
                 "cluster": pd.Series(look_up(self.classes_, clusters), dtype=object),
                 "confidence": spread(predictions.confidence, rows, np.nan),
-                "status": spread(np.where(self.known_, "known", "new").astype(object), clusters, "empty"),
+                "status": spread(status.astype(object), rows, "empty"),
             }
         )
 

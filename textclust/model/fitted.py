@@ -6,26 +6,28 @@
 __all__ = ['Fit', 'FittedData']
 
 # %% ../../nbs/api/model/fitted.ipynb #372f8ff6
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from ..clustering.corpus import Corpus
+from ..clustering.stacking import softmax
 from ..features import Features, Featurizer
 from ..inputs import TrainingData
 from .head import Head
 from .predictor import Predictions, Predictor
-from ..utils.arrays import Floats, Ints, Vectors, pick
+from ..utils.arrays import Floats, Ints, pick
 
 # %% ../../nbs/api/model/fitted.ipynb #8ccc20a0
 @dataclass(frozen=True)
 class Fit:
-    """A trained model, and what it made of the texts that it was trained on."""
+    """A trained model, and what it made of the texts that it was trained on. The sample is the first of those."""
 
     featurizer: Featurizer
     head: Head
     features: Features
-    untrained: Vectors  # vectors of the texts, or of their sample, from before any training on the labels
+    corpus: Corpus | None  # the sample, as it was read before any training on the labels, if it was
     folds: list[Ints]  # the labelled texts that each cross-validation run hid
     held_out: Floats  # (tested, k): their out-of-fold probabilities
     history: list[dict[str, float]]
@@ -40,6 +42,16 @@ class Fit:
     def tested(self) -> Ints:
         """The texts of all the folds."""
         return np.concatenate([np.arange(0), *self.folds])
+
+    def scaled(self, scale: float) -> "Fit":
+        """The fit with the same predictions, less sure of them if `scale` is below 1."""
+        return replace(self, head=self.head.scaled(scale))
+
+    def out_of_fold(self) -> Floats:
+        """Probabilities (n, k), which for a tested text come from the run that did not see its label."""
+        probabilities = softmax(self.scores)
+        probabilities[self.tested] = self.held_out
+        return probabilities
 
 # %% ../../nbs/api/model/fitted.ipynb #58eb8745
 @dataclass(frozen=True)
@@ -62,6 +74,12 @@ class FittedData:
         """Their codes."""
         return self.data.y[self.learned]
 
+    @property
+    def corpus(self) -> Corpus:
+        """The fit's corpus, which a clusterer always has."""
+        assert self.fit.corpus
+        return self.fit.corpus
+
     @cached_property
     def first_rows(self) -> Ints:
         """The first of the user's rows that holds each distinct text."""
@@ -70,12 +88,17 @@ class FittedData:
     @cached_property
     def predictions(self) -> Predictions:
         """The predictions for all the distinct texts."""
-        (rest, order), scores = self._rest(), self.fit.scores
+        (rest, order), scores, stands = self._rest(), self.fit.scores, np.zeros(len(self.learned), bool)
         if student := self.predictor.student:
             static = self.fit.featurizer.encoder.static_vectors(self.texts)
             quick, stands = student.answer(Features(static, self.fit.features.words))
             scores = np.where(stands[:, None], quick, scores)
-        return Predictions.join([Predictions.of(scores), self.predictor.predict(rest)]).take(order)
+        learned = Predictions.of(scores)
+        learned.outliers[:] = (
+            self.predictor.detector.excludes(self.fit.features.vectors, learned.clusters) & ~stands
+        )
+        learned.outliers[:] |= self.predictor.unreadable(self.texts)
+        return Predictions.join([learned, self.predictor.predict(rest, find_outliers=True)]).take(order)
 
     def latent(self) -> Floats:
         """The latent vectors of all the distinct texts."""

@@ -11,26 +11,31 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from ..clustering.pooling import softmax
+from ..clustering.stacking import softmax
 from ..features import Features
 from ..utils.arrays import Floats
 
 # %% ../../nbs/api/model/head.ipynb #b3194740
 @dataclass(frozen=True)
 class Head:
-    """Weights (columns, k) for the leading columns of each field of `Features`, and a bias (k,)."""
+    """Weights (columns, k) for the leading columns of the vectors and the words, and a bias (k,)."""
 
     weights: list[Floats]
     bias: Floats
+    token_factor: float = 0.0  # the weight of the token scores
 
     def scores(self, features: Features) -> Floats:
         """Log-odds, (n, k)."""
         parts = [part[:, : len(weights)] @ weights for part, weights in zip(features, self.weights)]
-        return sum(parts, self.bias)
+        return sum(
+            parts, self.bias + self.token_factor * features.token_scores if self.token_factor else self.bias
+        )
 
     def scaled(self, scale: float) -> "Head":
         """The head with the same predictions, surer of them if `scale` is above 1."""
-        return Head([scale * weights for weights in self.weights], scale * self.bias)
+        return Head(
+            [scale * weights for weights in self.weights], scale * self.bias, scale * self.token_factor
+        )
 
 # %% ../../nbs/api/model/head.ipynb #82eb6e77
 def centroid_head(centroids: Floats, scale: float = 1.0) -> Head:
@@ -43,26 +48,27 @@ MAX_WEIGHTS = 750_000  # for one block; with many clusters only the commonest wo
 STEPS = 35
 
 
-def fit_head(features: Features, targets: Floats) -> Head:
+def fit_head(features: Features, targets: Floats, token_factor: float = 0.0) -> Head:
     """Softmax regression from the vectors and the words to probabilities (n, k)."""
     n, k = targets.shape
-    features = Features(*(part[:, : MAX_WEIGHTS // k] for part in features))
-    widths = [block.shape[1] for block in features]
+    blocks = [part[:, : MAX_WEIGHTS // k] for part in features[:2]]
+    features = Features(blocks[0], blocks[1], features.token_scores)
+    widths = [block.shape[1] for block in blocks]
     penalty = np.repeat([*PENALTIES, PENALTIES[0]], [*widths, 1])[:, None]
     # Measuring each weight in units of its feature's spread lets L-BFGS finish in tens of steps.
-    energy = np.concatenate([*((block**2).sum(axis=0) for block in features), [n]])[:, None]
+    energy = np.concatenate([*((block**2).sum(axis=0) for block in blocks), [n]])[:, None]
     unit = (0.2 * energy / k + penalty).astype(np.float32) ** -0.5
     penalty = penalty.astype(np.float32)
 
     def unpack(weights: Floats) -> Head:
         *parts, bias = np.split(weights, np.cumsum(widths))
-        return Head(parts, bias[0])
+        return Head(parts, bias[0], token_factor)
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = unit * flat.reshape(-1, k).astype(np.float32)
         p = softmax(unpack(weights).scores(features))
         error, decay = p - targets, penalty * weights
-        slope = np.vstack([*(block.T @ error for block in features), error.sum(axis=0)]) + decay
+        slope = np.vstack([*(block.T @ error for block in blocks), error.sum(axis=0)]) + decay
         value = np.sum(decay * weights, dtype=float) / 2 - np.sum(targets * np.log(p), dtype=float)
         return float(value), (unit * slope).ravel().astype(float)
 

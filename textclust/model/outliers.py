@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..clustering.votes import Assignment, centroid_votes
+from ..clustering.scores import Assignment, centroid_scores
 from ..utils.arrays import Bools, Floats, Ints, unit_rows
 
 # %% ../../nbs/api/model/outliers.ipynb #332ef3f4
@@ -29,8 +29,10 @@ class OutlierDetector:
         return np.sum(vectors * self.directions[clusters], axis=1) < self.least
 
 
-def fit_outlier_detector(vectors: Floats, clusters: Ints, k: int) -> OutlierDetector:
+def fit_outlier_detector(vectors: Floats, clusters: Ints, k: int, mean: Floats) -> OutlierDetector:
     """The detector for these clusters. Each text is measured as if it were new."""
-    members = Assignment.of(clusters, k)
-    similarity = centroid_votes(vectors, members)[members.own]
-    return OutlierDetector(unit_rows(members.sums(vectors)), float(np.quantile(similarity, OUTLIER_SHARE)))
+    assignment = Assignment.of(clusters, k)
+    similarity = centroid_scores(vectors, assignment)[assignment.own] + vectors @ (2 * mean)
+    return OutlierDetector(
+        unit_rows(assignment.sums(vectors)) + 2 * mean, float(np.quantile(similarity, OUTLIER_SHARE))
+    )

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..clustering.space import Space
+from ..clustering.tokens import TokenSpace
 from ..encoders.base import Encoder
 from ..encoders.registry import ENCODERS, encoder_class, make_encoder, registered_name
 from ..features import Featurizer, Words
@@ -38,6 +39,8 @@ def featurizer_state(featurizer: Featurizer) -> State:
         "learned": encoder.get_state(),
         "space": featurizer.space and asdict(featurizer.space),
         "words": featurizer.words and {"terms": featurizer.words.terms, "rarity": featurizer.words.idf},
+        "token_space": featurizer.token_space and asdict(featurizer.token_space),
+        "token_weights": featurizer.token_weights,
         "probe": None if name else probe(featurizer),
     }
 
@@ -45,19 +48,21 @@ def featurizer_state(featurizer: Featurizer) -> State:
 def restore_featurizer(state: State, own: Any = None) -> Featurizer:
     """The featurizer that `featurizer_state` described."""
     name, space = state["encoder"], state["space"] and Space(**state["space"])
+    token_space = state.get("token_space") and TokenSpace(**state["token_space"])
     words = state["words"] and Words(state["words"]["terms"], state["words"]["rarity"])
+    parts = space, words, token_space, state.get("token_weights")
     if name is None:
-        return restore_own(own, state, space, words)
+        return restore_own(own, state, parts)
     if name not in ENCODERS:
         raise ValueError(f"This model needs the encoder {name!r}. Upgrade textclust to open it.")
     # A pretrained encoder may have moved to another folder. Its saved revision still has to match.
     encoder = encoder_class(name)(**state["settings"]) if own is None else make_encoder(own)
     if registered_name(encoder) != name:
         raise ValueError(f"This model holds its own {name} encoder. Load it without passing one.")
-    return Featurizer(encoder.set_state(state["learned"]), space, words)
+    return Featurizer(encoder.set_state(state["learned"]), *parts)
 
 
-def restore_own(own: Any, state: State, space: Space | None, words: Words | None) -> Featurizer:
+def restore_own(own: Any, state: State, parts: tuple[Any, ...]) -> Featurizer:
     """A featurizer around the user's own encoder, which must give the vectors that it gave before."""
     if own is None:
         raise ValueError(
@@ -66,7 +71,7 @@ def restore_own(own: Any, state: State, space: Space | None, words: Words | None
     remedy = "Pass the encoder that the model was fitted with, or a kept copy of its `encoder_`."
     try:
         encoder = deepcopy(own) if isinstance(own, Encoder) else make_encoder(own)
-        featurizer = Featurizer(encoder.set_state(state["learned"]), space, words)
+        featurizer = Featurizer(encoder.set_state(state["learned"]), *parts)
         same = np.allclose(probe(featurizer), state["probe"], atol=1e-3)
     except (ValueError, AttributeError, KeyError) as error:
         raise ValueError(f"This encoder does not fit the saved model. {remedy}") from error

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..clustering.matching import classes_first, match
 from ..encoders.network import ENCODING_BATCH, NetworkEncoder
 from ..nn.backend import Tensor, tf
 from ..nn.trainer import History, Trainer
 from ..text.batches import Sequences
+from .matching import classes_first, match
 from .objective import centroid_weights, nearest, objective, weighted_centroids
 from ..utils.arrays import UNLABELLED, Floats, Ints
 

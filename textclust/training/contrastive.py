@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..clustering.corpus import nearest
-from ..clustering.votes import Assignment, whiten
+from ..clustering.scores import Assignment, whiten
 from ..nn.backend import Tensor, tf
 from ..utils.arrays import UNLABELLED, Floats, Ints, unit_rows
 

@@ -12,12 +12,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..clustering.corpus import Corpus
 from ..clustering.discovery import discover
-from ..clustering.guided import pseudo_labels
-from ..encoders.bow import TFIDF
+from ..clustering.engine import pseudo_labels
 from ..encoders.network import NetworkEncoder
-from ..features import fit_features
+from ..features import word_corpus
 from ..text.batches import Sequences
 from ..text.vocabulary import UNKNOWN
 from .self_training import most_confident, self_train
@@ -31,9 +29,8 @@ def seed_new_clusters(texts: Sequence[str], y: Ints, n_clusters: int | None, see
     """`y` with pseudo-labels for any new clusters, and the number of clusters, chosen if it was None."""
     if n_clusters == y.max() + 1:
         return y, int(y.max()) + 1
-    _, features = fit_features(TFIDF().fit(texts), texts, y, seed)
-    new = discover(Corpus.of(*features), y, n_clusters, seed)
-    return pseudo_labels(new, y, np.random.default_rng(seed)), int(y.max()) + 1 + new.shape[1]
+    new = discover(word_corpus(texts, seed), y, n_clusters)
+    return pseudo_labels(new, y), int(y.max()) + 1 + new.shape[1]
 
 # %% ../../nbs/api/training/pretraining.ipynb #94367649
 def fill_missing_labels(texts: Sequence[str], y: Ints, max_tokens: int, rng: np.random.Generator) -> Ints:

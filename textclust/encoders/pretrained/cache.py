@@ -18,7 +18,7 @@ from platformdirs import user_cache_path
 from ...utils.progress import log
 
 # %% ../../../nbs/api/encoders/pretrained/cache.ipynb #343dfe68
-MAX_BYTES = 2**30  # about 500,000 texts from the default model
+MAX_BYTES = 2**31  # about 200,000 texts of 20 tokens, from the default model
 PATIENCE = 5.0  # seconds to wait for another run's write, before doing without the cache
 
 

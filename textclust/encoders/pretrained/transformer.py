@@ -8,15 +8,18 @@ __all__ = ['RECIPE', 'load_tokenizer', 'Model', 'load_network', 'token_views', '
 # %% ../../../nbs/api/encoders/pretrained/transformer.ipynb #6921990c
 import hashlib
 import platform
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.metadata import version
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from ...clustering.tokens import Tokens, quantise
 from .cache import recall, remember
 from .hub import Checkpoint
 from .onnx_graph import Network, bert_network, published_network
@@ -27,7 +30,7 @@ from ...text.batches import run_batches
 from ...utils.arrays import Floats, Ints, unit_rows
 
 # %% ../../../nbs/api/encoders/pretrained/transformer.ipynb #055dfae6
-RECIPE = 1  # raise this when a change to the code changes the vectors, so that cached ones are left behind
+RECIPE = 2  # raise this when a change to the code changes the vectors, so that cached ones are left behind
 
 
 @dataclass(frozen=True)
@@ -75,27 +78,31 @@ def token_views(tokens: Floats, pooling: str) -> Floats:
     views = [unit_rows(POOLINGS[pooling](tokens)), first_word - tokens.mean(axis=1)]
     return np.stack(views, axis=1).astype(np.float16)
 
-# %% ../../../nbs/api/encoders/pretrained/transformer.ipynb #05f06d7f
-def encode(model: Model, ids: list[list[int]], keep: list[bool]) -> Floats:
-    """The views of each text, (texts, 2, width). New vectors go into the cache where `keep` is true."""
-    ids = [tokens or [0] for tokens in ids]  # a tokenizer that adds no markers can give no tokens
-    keys = [
-        hashlib.sha256(model.fingerprint + np.array(tokens, np.int32).tobytes()).digest()[:16]
-        for tokens in ids
-    ]
+# %% ../../../nbs/api/encoders/pretrained/transformer.ipynb #c594a59d
+def encode(model: Model, ids: list[list[int]], keep: list[bool]) -> tuple[Floats, Tokens]:
+    """The views, (texts, 2, width), and the tokens. New ones go into the cache where `keep` is true."""
+    ids = [tokens or [0] for tokens in ids]  # a tokenizer that adds no special tokens can give none
+    keys = [hashlib.sha256(model.fingerprint + array("i", tokens).tobytes()).digest()[:16] for tokens in ids]
     found = recall(set(keys))
     missing = {key: tokens for key, tokens in zip(keys, ids) if key not in found}
     if missing:
         network, pooling, order = load_network(model), pooling_mode(model.checkpoint), list(missing)
 
-        def views(batch: Ints) -> Floats:
-            return token_views(network(batch), pooling)
+        def packed(batch: Ints) -> Any:  # for each text, the bytes of its views and then those of its tokens
+            tokens = network(batch)
+            return np.hstack(
+                [
+                    token_views(tokens, pooling).view(np.int8).reshape(len(batch), -1),
+                    quantise(tokens).reshape(len(batch), -1),
+                ]
+            )
 
-        found |= {
-            order[row]: vectors.tobytes() for row, vectors in run_batches(views, list(missing.values()))
-        }
+        found |= {order[row]: values.tobytes() for row, values in run_batches(packed, list(missing.values()))}
         remember({key: found[key] for key, wanted in zip(keys, keep) if wanted and key in missing})
-    return np.frombuffer(b"".join(found[key] for key in keys), np.float16).reshape(len(keys), 2, -1)
+    values, width = [memoryview(found[key]) for key in keys], len(found[keys[0]]) // (4 + len(ids[0]))
+    views = np.frombuffer(b"".join(value[: 4 * width] for value in values), np.float16)
+    vectors = np.frombuffer(b"".join(value[4 * width :] for value in values), np.int8)
+    return views.reshape(-1, 2, width), Tokens(vectors.reshape(-1, width), np.array(list(map(len, ids))))
 
 # %% ../../../nbs/api/encoders/pretrained/transformer.ipynb #97cfa16c
 @lru_cache(maxsize=1)

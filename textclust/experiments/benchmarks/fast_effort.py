@@ -35,17 +35,18 @@ def measure(dataset: str, job: str, seed: int) -> State:
     data = shuffled(dataset, seed)
     shown = show_labels(data.y, job, seed)
     fast, default = (
-        TextClusterer(len(data.names), effort=effort, unlabelled=UNLABELLED, random_state=seed)
-        for effort in ("fast", "default")
+        TextClusterer(len(data.names), effort=effort, random_state=seed) for effort in ("fast", "default")
     )
-    fitted = fast.fit(data.texts, shown).fitted_data()
+    fitted = fast.fit(data.texts, data.labels(shown)).fitted_data()
     rows = np.flatnonzero(~np.isin(fitted.data.rows, fitted.learned) & (shown == UNLABELLED))
     texts, student = pick(data.texts, rows), fitted.predictor.student
     features = fitted.fit.featurizer.transform(texts)
     answers = {
-        "default": as_codes(default.fit(data.texts, shown).labels_)[rows],
-        "fast": as_codes(fast.labels_)[rows],
-        "without_student": fitted.fit.head.scores(features).argmax(axis=1),
+        "default": as_codes(default.fit(data.texts, data.labels(shown)).labels_, data.names)[rows],
+        "fast": as_codes(fast.labels_, data.names)[rows],
+        "without_student": as_codes(
+            fast.classes_[fitted.fit.head.scores(features).argmax(axis=1)], data.names
+        ),
     }
     results = {name: job_score(data.y[rows], shown[rows], found, job) for name, found in answers.items()}
     if job in ("few", "tenth"):

@@ -15,15 +15,15 @@ from ...clusterer import TextClusterer
 from ...evaluation.metrics import matched_accuracy
 from ..jobs import SEEDS, show_labels, shuffled
 from ..records import Records
-from ...utils.arrays import UNLABELLED, State
+from ...utils.arrays import State
 
 # %% ../../../nbs/api/experiments/benchmarks/intents.ipynb #a2a1d692
 def measure(dataset: str, effort: str, seed: int, quick: bool = False) -> State:
     """Accuracy on texts that the fit did not see, in percent."""
     data = shuffled(dataset, seed, quick)
     train, test = data.take(~data.is_test), data.take(data.is_test)
-    model = TextClusterer(len(data.names), effort=effort, unlabelled=UNLABELLED, random_state=seed)
-    model.fit(train.texts, show_labels(train.y, "discover", seed))
+    model = TextClusterer(len(data.names), effort=effort, random_state=seed)
+    model.fit(train.texts, train.labels(show_labels(train.y, "discover", seed)))
     return {"score": 100 * matched_accuracy(test.y, model.predict(test.texts)), "texts": len(train.y)}
 
 # %% ../../../nbs/api/experiments/benchmarks/intents.ipynb #b0c1e254

@@ -6,7 +6,6 @@
 __all__ = ['TRIALS', 'run']
 
 # %% ../../../nbs/api/experiments/benchmarks/robustness.ipynb #1f56ac77
-from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -15,23 +14,28 @@ import pandas as pd
 from .scoreboard import measure
 from ..jobs import SEEDS, SETS
 from ..records import Records
+from ...utils.arrays import State
 
-# %% ../../../nbs/api/experiments/benchmarks/robustness.ipynb #42eea4b8
-TRIALS = [
-    ("discover", True, 0.0),
-    ("few", True, 0.0),
-    ("tenth", True, 0.0),
-    ("few", False, 0.1),
-    ("tenth", False, 0.1),
-]
+# %% ../../../nbs/api/experiments/benchmarks/robustness.ipynb #d58ac3e0
+TRIALS: dict[str, State] = {
+    "discover, k not given": {"job": "discover", "auto_k": True},
+    "few, k not given": {"job": "few", "auto_k": True},
+    "tenth, k not given": {"job": "tenth", "auto_k": True},
+    "few, wrong labels": {"job": "few", "wrong": 0.1},
+    "tenth, wrong labels": {"job": "tenth", "wrong": 0.1},
+    "few, meaningless names": {"job": "few", "names": False},
+}
 
 
 def run(folder: Path, quick: bool) -> pd.DataFrame:
     """Measure whatever has no record yet, and return the mean score and number of clusters."""
     records = Records(folder, "robustness", quick)
     seeds, sets = (SEEDS[:1], SETS[:1]) if quick else (SEEDS, SETS)
-    for seed, dataset, (job, auto_k, wrong) in product(seeds, sets, TRIALS):
+    for dataset, seed, trial in product(sets, seeds, TRIALS):
         records.run(
-            partial(measure, quick=quick), dataset=dataset, job=job, seed=seed, auto_k=auto_k, wrong=wrong
+            lambda trial, **cell: measure(**cell, **TRIALS[trial], quick=quick),
+            dataset=dataset,
+            trial=trial,
+            seed=seed,
         )
-    return records.table().groupby(["job", "auto_k", "wrong", "dataset"])[["score", "k", "true_k"]].mean()
+    return records.table().groupby(["trial", "dataset"])[["score", "k", "true_k"]].mean()

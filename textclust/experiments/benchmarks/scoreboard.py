@@ -6,6 +6,7 @@
 __all__ = ['spoil', 'measure', 'summarise', 'run']
 
 # %% ../../../nbs/api/experiments/benchmarks/scoreboard.ipynb #9c208a7e
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -26,6 +27,7 @@ from textclust.experiments.jobs import (
     shuffled,
 )
 from ..records import Records
+from ...explain.quality import Quality, estimate_quality
 from ...utils.arrays import UNLABELLED, Ints, State
 
 # %% ../../../nbs/api/experiments/benchmarks/scoreboard.ipynb #0c3860f9
@@ -46,13 +48,15 @@ def measure(
     auto_k: bool = False,
     wrong: float = 0,
     encoder: str = "auto",
+    names: bool = True,
 ) -> State:
-    """One fit of textclust, with the true number of clusters unless `auto_k`."""
+    """One fit of textclust, with the true number of clusters unless `auto_k`, and the real `names` or codes."""
     data = shuffled(dataset, seed, quick)
     shown = spoil(show_labels(data.y, job, seed), wrong, seed)
     k = "auto" if auto_k else len(data.names)
-    model = TextClusterer(k, encoder, unlabelled=UNLABELLED, random_state=seed).fit(data.texts, shown)
-    predicted, rows = as_codes(model.labels_), shown == UNLABELLED
+    data = data if names else replace(data, names=[f"GRP_{code}" for code in range(len(data.names))])
+    model = TextClusterer(k, encoder, random_state=seed).fit(data.texts, data.labels(shown))
+    predicted, rows = as_codes(model.labels_, data.names), shown == UNLABELLED
     results = {
         "score": job_score(data.y, shown, predicted, job),
         "k": len(model.classes_),
@@ -61,7 +65,7 @@ def measure(
     if job in ("few", "tenth") and not auto_k and not wrong:
         confidence = model.assignments_.confidence.to_numpy()
         results["calibration_error"] = calibration_error(confidence[rows], (predicted == data.y)[rows])
-        if quality := model.quality():
+        if isinstance(quality := estimate_quality(model.fitted_data(), model.classes_.tolist()), Quality):
             results |= {
                 "estimate": 100 * quality.accuracy,
                 "low": 100 * quality.interval[0],

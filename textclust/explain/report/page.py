@@ -15,6 +15,7 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from ..maps import colour, map_of
+from ..quality import Quality, estimate_quality
 from .chart import HOVER_LENGTH, map_figure
 from .template import render
 from ...utils.display import shorten
@@ -47,7 +48,8 @@ def write_report(
     path: Path, title: str, model: Any, clusters: pd.DataFrame, review: pd.DataFrame, seed: int
 ) -> None:
     """Write the page for a fitted clusterer, given its `describe()`, largest first, and its `suggest()`."""
-    quality, rows = model.quality(), model.assignments_
+    estimate, rows = estimate_quality(model.fitted_data(), model.classes_.tolist()), model.assignments_
+    quality = estimate if isinstance(estimate, Quality) else None
     filled = rows["label"][rows["status"] != "empty"]
     page = render(
         title=title,
@@ -59,6 +61,9 @@ def write_report(
             row | {"number": n, "colour": colour(n)} for n, row in enumerate(clusters.to_dict("records"))
         ],
         quality=quality,
+        no_estimate=estimate,
+        random_rows=sorted(model.suggest(30, random=True).index + 2),
+        candidates=model.candidates(min(sum(~model.known_), 7) + 3).to_dict("records"),
         confusions=worst_confusions(quality.confusion) if quality else [],
         review=list(review.join(rows["label"]).itertuples()),
         version=version("textclust"),
