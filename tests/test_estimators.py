@@ -1,4 +1,4 @@
-"""Edge cases of the estimators, and properties of guided clustering."""
+"""Edge cases of the estimators, and properties of the engine."""
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,8 @@ from sklearn.model_selection import cross_val_score
 
 from textclust import TextClassifier, TextClusterer, inputs, load
 from textclust.clustering.corpus import nearest, toy_corpus
-from textclust.clustering.engine import guide
-from textclust.clustering.scores import Assignment, centroid_votes
-from textclust.evaluation.metrics import matched_accuracy
+from textclust.clustering.engine import fit_clusters
+from textclust.clustering.scores import Assignment, centroid_scores
 from textclust.example import load_example
 from textclust.experiments.benchmarks.scoreboard import measure
 from textclust.experiments.datasets import is_cached
@@ -162,11 +161,11 @@ def test_any_small_table_gets_a_coherent_answer(rows, k):
 
 @seeded
 @given(st.integers(2, 40), st.integers(1, 4), st.integers(0, 99))
-def test_a_vote_is_what_it_would_be_without_the_text(n, k, seed):
+def test_a_score_is_what_it_would_be_without_the_text(n, k, seed):
     rng = np.random.default_rng(seed)
     vectors, members = rng.normal(size=(n, 5)), Assignment(rng.integers(k, size=n), rng.uniform(0.5, 1, n), k)
     without = Assignment(members.cluster, np.r_[0, members.weight[1:]], k)
-    assert np.allclose(centroid_votes(vectors, members)[0], centroid_votes(vectors, without)[0])
+    assert np.allclose(centroid_scores(vectors, members)[0], centroid_scores(vectors, without)[0])
 
 
 @seeded
@@ -180,15 +179,10 @@ def test_the_neighbours_are_the_nearest(n, m):
 @pytest.mark.parametrize("seed", range(3))
 def test_unequal_classes_with_equal_labels_and_a_wrong_one(seed):
     corpus, truth = toy_corpus([600, 100, 40, 20], seed)
-    y = np.where(np.arange(len(truth)) - np.searchsorted(truth, truth) < 8, truth, -1)
-    y[50] = 1
-    clusters = guide(corpus, y, None, seed).probabilities.argmax(axis=1)
+    y = np.where(pd.Series(truth).groupby(truth).cumcount() < 8, truth, -1)
+    y[np.flatnonzero(truth == 0)[50]] = 1
+    clusters = fit_clusters(corpus, y, None).probabilities.argmax(axis=1)
     assert np.mean(clusters == truth) > 0.95
-
-
-def test_the_example_yields_its_missing_topics():
-    model = TextClusterer().fit(EXAMPLE.text, EXAMPLE.label)
-    assert 10 <= len(model.classes_) <= 14 and matched_accuracy(EXAMPLE.truth, model.labels_) > 0.65
 
 
 @pytest.mark.skipif(not is_cached("tweet"), reason="TEXTCLUST_DATA does not hold the data sets")

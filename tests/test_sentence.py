@@ -25,6 +25,7 @@ from textclust.encoders.pretrained.hub import ENGLISH, MULTILINGUAL, PINNED, fet
 from textclust.encoders.pretrained.language import choose_model
 from textclust.encoders.pretrained.onnx_graph import bert_network, quantise
 from textclust.encoders.pretrained.sentence import SentenceEncoder
+from textclust.features import fit_words
 
 TEXTS = ["lost my card", "cancel the order", "where is my refund", "card", "我的卡丢了 😀"]
 WIDTH = 16
@@ -256,7 +257,9 @@ def tuned(model, texts, y, seed=0):
     from textclust.training.finetune import finetune
 
     encoder = SentenceEncoder(model).fit(texts)
-    return encoder, finetune(encoder, texts, y, 2, seed)
+    return encoder, finetune(
+        encoder, texts, y, np.eye(2)[np.arange(len(texts)) % 2], fit_words(texts)[1], seed
+    )
 
 
 @pytest.mark.parametrize(("family", "n_labels"), [("bert", 0), ("mpnet", 3)])
@@ -264,9 +267,9 @@ def test_a_tuned_encoder_is_seeded_and_reloads_exactly(tmp_path, family, n_label
     model, rows = tiny_model(tmp_path / "model", family), np.arange(500)
     texts, y = [f"{TEXTS[row % 2]} {row}" for row in rows], np.where(rows < n_labels, rows % 2, -1)
     frozen = SentenceEncoder(model).fit_transform(texts)
-    encoder, tuning = tuned(model, texts, y)
+    encoder, history = tuned(model, texts, y)
     vectors = encoder.transform(texts)
-    assert np.isfinite([list(terms.values()) for terms in tuning.history]).all()
+    assert np.isfinite([list(terms.values()) for terms in history]).all()
     assert not np.array_equal(vectors, frozen)
     assert np.array_equal(SentenceEncoder(model).set_state(encoder.get_state()).transform(texts), vectors)
     assert np.array_equal(tuned(model, texts, y)[0].transform(texts), vectors)
@@ -274,8 +277,8 @@ def test_a_tuned_encoder_is_seeded_and_reloads_exactly(tmp_path, family, n_label
 
 
 def test_a_few_texts_leave_the_encoder_as_it_was(model):
-    encoder, tuning = tuned(model, TEXTS, np.array([0, 1, -1, -1, -1]))
-    assert tuning is None and encoder.get_state()["tuned"] == []
+    encoder, history = tuned(model, TEXTS, np.array([0, 1, -1, -1, -1]))
+    assert history == [] and encoder.get_state()["tuned"] == []
 
 
 SUPPORT = ["card was declined", "reset my password", "parcel never arrived", "refund please", "app crashes"]

@@ -118,7 +118,7 @@ class Featurizer:
 def fit_features(
     encoder: Encoder, texts: Sequence[str], y: Ints, words: Words, seed: int
 ) -> tuple[Featurizer, Floats, Tokens | None]:
-    """The featurizer for a fitted, frozen encoder, still without token weights, and the texts' vectors and tokens."""
+    """A frozen encoder's featurizer, still without token weights, and the texts' vectors and tokens."""
     parts, reduced, token_space = [], [], None
     for views, tokens in read_chunks(encoder, texts):
         parts.append(views)

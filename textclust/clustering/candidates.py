@@ -9,6 +9,7 @@ __all__ = ['chance_of_so_few', 'ranked_groups']
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import bdtr
 
 from .corpus import Corpus
@@ -17,9 +18,9 @@ from .settings import SETTINGS
 from ..utils.arrays import UNLABELLED, Bools, Floats, Ints
 
 # %% ../../nbs/api/clustering/candidates.ipynb #b6164b5f
-def chance_of_so_few(n_labels: Ints | int, total: int, share: Floats | float) -> Floats:
+def chance_of_so_few(n_labels: ArrayLike, total: int, share: ArrayLike) -> Floats:
     """The chance that at most `n_labels` of `total` random labels fall in that share of the rows."""
-    return bdtr(n_labels, total, np.clip(share, 0, 1))
+    return bdtr(n_labels, total, np.minimum(share, 1))
 
 # %% ../../nbs/api/clustering/candidates.ipynb #d4d4b129
 def ranked_groups(corpus: Corpus, y: Ints, confidence: Floats, taken: Bools) -> Iterator[Ints]:

@@ -76,7 +76,7 @@ class Corpus:
     ) -> "Corpus":
         """Link the texts, given their vectors and their words."""
         vectors = unit_rows(vectors)
-        graph = neighbour_graph(vectors)
+        graph = neighbour_graph(unit_rows(vectors[:, : SETTINGS.rough_dimensions]))
         smoothed = unit_rows(vectors + graph @ (vectors + graph @ vectors))
         weights = np.ones(len(vectors)) if weights is None else weights
         return cls(vectors, smoothed, graph, words, words.sign(), weights, tokens)

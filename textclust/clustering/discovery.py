@@ -66,7 +66,7 @@ def fit_known(features: Floats, labelled: Bools, weights: Floats) -> tuple[Float
 
 
 def known_probabilities(corpus: Corpus, y: Ints) -> tuple[Floats, float]:
-    """σ for each text, and the evidence. A class's only label has no classmate to be near, and is left out."""
+    """σ for each text, and the evidence. A class's only label is near no other, and is left out."""
     features, labelled = familiarity(corpus, y), y != UNLABELLED
     rows = ~labelled | (np.bincount(y[labelled])[y] > 1)
     if not labelled[rows].any():
@@ -101,12 +101,14 @@ def discover(corpus: Corpus, y: Ints, n_clusters: int | None, start: Floats | No
     rows = np.flatnonzero(y == UNLABELLED)
     rows = rows[np.argsort(known[rows], kind="stable")]
     size = int(np.sum(known[rows] < 0.5)) if evidence > SETTINGS.min_evidence else 0
+    m = n_new
     if n_clusters is None:
         if not size or confidence_auc(corpus, y, rows[:size], start) < SETTINGS.min_auc:
             return np.zeros((n, 0), np.float32)
-        n_new = max(1, min(round(n_classes * size / (n - size)), size // SETTINGS.min_size))
+        m = n_new = max(1, min(round(n_classes * size / (n - size)), size // SETTINGS.min_size))
     elif size < n_new:
-        size = max(n_new, n * n_new // n_clusters)
-    rows, new = np.sort(rows[:size]), np.zeros((n, n_new), np.float32)
-    new[rows, : len(rows)] = cluster_without_labels(corpus.take(rows), min(n_new, len(rows)))
-    return new
+        m = min(2 * n_new, n_clusters - 1)
+        size = max(m, n * m // n_clusters)
+    rows, new = np.sort(rows[:size]), np.zeros((n, m), np.float32)
+    new[rows, : len(rows)] = cluster_without_labels(corpus.take(rows), min(m, len(rows)))
+    return new[:, np.sort(np.argsort((known @ new + 1) / (new.sum(axis=0) + 1), kind="stable")[:n_new])]

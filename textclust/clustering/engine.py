@@ -12,7 +12,7 @@ import numpy as np
 
 from .corpus import Corpus
 from .discovery import discover
-from .representativeness import sampling_bias
+from .representativeness import OTHER_TOPICS, TOO_EVEN, sampling_bias
 from .self_training import CrossValidation, clamp, label_scores, self_train
 from .settings import SETTINGS
 from .stacking import label_folds, out_of_fold
@@ -59,8 +59,9 @@ def fit_clusters(
     """Cluster the corpus, following the labels `y` and the classes' names. None chooses the number."""
     start = name_prior(corpus.tokens, y, names) if corpus.tokens and names else None
     new = discover(corpus, y, n_clusters, start)
-    k, random = int(y.max()) + 1 + new.shape[1], not new.size and sampling_bias(corpus, y) is None
-    validation = CrossValidation(pseudo_labels(new, y), k, label_folds(y), random)
+    k = int(y.max()) + 1 + new.shape[1]
+    proportional = not new.size and sampling_bias(corpus, y) not in (TOO_EVEN, OTHER_TOPICS)
+    validation = CrossValidation(pseudo_labels(new, y), k, label_folds(y), proportional)
     scores = label_scores(corpus, validation, start)
     runs, weight, history = self_train(corpus, validation, scores.runs)
     p, held_out = fill_empty(clamp(runs[-1], y), y), out_of_fold(runs, validation.folds)

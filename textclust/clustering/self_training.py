@@ -27,7 +27,7 @@ class CrossValidation:
     y: Ints
     k: int
     folds: list[Ints]
-    random: bool = False  # whether the labels look like a random sample
+    proportional: bool = False  # whether the classes seem to be labelled in proportion to their sizes
 
     @property
     def runs(self) -> list[Ints]:
@@ -45,7 +45,7 @@ class CrossValidation:
             self.y[np.concatenate([np.arange(0), *self.folds])],
             [len(fold) for fold in self.folds],
         )
-        offset = np.repeat(np.log1p(self.counts[:-1]), sizes, axis=0) if self.random and sizes else None
+        offset = np.repeat(np.log1p(self.counts[:-1]), sizes, axis=0) if self.proportional and sizes else None
         return fit_weights(out_of_fold(scores, self.folds), hidden, np.array(prior), offset)
 
 # %% ../../nbs/api/clustering/self_training.ipynb #eed8c2c1
@@ -98,11 +98,12 @@ def self_train(
     """From each run's label score: its last probabilities, the weight of that score, and the history."""
     anchors = [
         counts
-        if validation.random
+        if validation.proportional
         else 2 * SETTINGS.share_strength * shrink(em_shares(softmax(run), steps=15))
         for counts, run in zip(validation.counts, scores)
     ]
-    runs, weights, history = list(map(anchored, scores, anchors)), np.ones(1), []
+    runs, history = list(map(anchored, scores, anchors)), []
+    weights: Floats = np.ones(1)
     prior = [SETTINGS.log_weight, SETTINGS.cosine_weight, SETTINGS.log_weight, SETTINGS.log_weight]
     scale = whitening(corpus.vectors)
     for _ in progress(range(SETTINGS.rounds), "Clustering"):

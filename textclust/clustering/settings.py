@@ -15,7 +15,7 @@ class Settings:
 
     near_copy: float = 0.6  # the cosine between sets of words above which two texts follow one template
     dimensions: int = 256  # principal axes; later ones cost time and add no accuracy
-    rough_dimensions: int = 128  # for tokens, latent semantic analysis and k-means, where fewer will do
+    rough_dimensions: int = 128  # for tokens, neighbours, k-means and latent semantic analysis
     view_gain: float = 8.0  # nats; a few dozen labels give a useless view up to about 5 by chance
     neighbours: int = 10  # enough to average out one text's noise, and fewer than most classes hold
 

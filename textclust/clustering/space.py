@@ -84,10 +84,13 @@ def fit_space(views: list[Vectors], y: Ints, seed: int) -> Space:
     topics = [topic_axes(view, seed) for view in views]
     dense = [densify(view, axes) for view, axes in zip(views, topics)]
     means = [view.mean(axis=0) for view in dense]
-    centred = [centre(view, mean) for view, mean in zip(dense, means)]
-    shares = view_shares(centred, y)
+    rows = y != UNLABELLED
+    shares = view_shares([centre(view[rows], mean) for view, mean in zip(dense, means)], y[rows])
     used = np.flatnonzero(shares).max() + 1
     widths = [len(mean) for mean in means[:used]]
     scales = np.repeat(np.sqrt(shares[:used]), widths).astype(np.float32)
-    axes = principal_axes(np.hstack(centred[:used]) * scales, SETTINGS.dimensions) * scales[:, None]
+    axes = (
+        principal_axes(np.hstack(list(map(centre, dense[:used], means))) * scales, SETTINGS.dimensions)
+        * scales[:, None]
+    )
     return Space(topics[:used], means[:used], np.split(axes, np.cumsum(widths)[:-1]))

@@ -56,7 +56,7 @@ def likelihoods(scores: Floats, y: Ints) -> Floats:
 
 
 def fit_weights(scores: Floats, y: Ints, prior: Floats, offset: Floats | None = None) -> Floats:
-    """A weight for each kind of out-of-fold score (kinds, labels, k). `offset` (labels, k) is added as it is."""
+    """A weight for each kind of out-of-fold score (kinds, labels, k), beside a fixed `offset`."""
     if not len(y):
         return prior
     step = 1 + len(y) // ENOUGH_LABELS

@@ -95,7 +95,7 @@ def advice(model: Any) -> str:
     if bias and len(fair) < MIN_LABELS:
         lines += [""] * bool(lines) + [
             f"The labels are no random sample: {bias}. So they cannot show how accurate this is.",
-            "For a fair estimate in the report, run again with --review-random and label all the rows it marks.",
+            "For a fair estimate in the report, run again with --review-random and label those rows.",
         ]
     return "\n".join(lines)
 

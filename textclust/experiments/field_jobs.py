@@ -40,7 +40,7 @@ def field_labels(truth: Ints, job: str, seed: int, n_labels: int = N_LABELS) -> 
 
 # %% ../../nbs/api/experiments/field_jobs.ipynb #ab2e7c10
 def with_new_matched(truth: Ints, shown: Ints, predicted: Ints) -> Ints:
-    """The predictions, with each matched new cluster renamed to its class. New clusters have codes below -1."""
+    """The predictions, with each matched new cluster, whose code is below -1, renamed to its class."""
     new, unnamed = np.unique(predicted[predicted < UNLABELLED]), np.setdiff1d(truth, shown)
     overlap = (predicted == new[:, None]).astype(float) @ (
         (truth == unnamed[:, None]) & (shown == UNLABELLED)

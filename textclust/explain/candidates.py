@@ -20,7 +20,7 @@ from ..utils.display import counted
 
 # %% ../../nbs/api/explain/candidates.ipynb #cf2b523d
 def candidate_groups(fitted: FittedData, n: int) -> list[tuple[int | None, Ints]]:
-    """Up to `n` candidates: the number of a new cluster or None, and the positions of its texts in the sample."""
+    """Up to `n` candidates: the number of a new cluster or None, and its texts' places in the sample."""
     corpus = fitted.corpus
     y, clusters = (
         codes[: len(corpus.weights)] for codes in (fitted.y, fitted.predictions.clusters[fitted.learned])
@@ -39,7 +39,7 @@ def evidence(n_labels: int, total: int, share: float, host: Any) -> str:
         return "There are no labels yet, so every cluster is new."
     odds = 1 / max(float(chance_of_so_few(n_labels, total, share)), 1e-6)
     chance = "under 1 in a million" if odds >= 1e6 else f"1 in {float(f'{odds:.2g}'):,.0f}"
-    found = f"It has {counted(n_labels, 'label') if n_labels else 'no label'}, where its size would give it {share * total:.1f}"
+    found = f"It has {counted(n_labels, 'label')}, where its size would give it {share * total:.1f}"
     found += f" (a chance of {chance})." if odds >= 2 else "."
     return f"{found} " + (
         "Its rows form a new cluster." if host is None else f'Most of its rows stay in "{host}".'
@@ -67,6 +67,6 @@ def find_candidates(fitted: FittedData, clusters: pd.DataFrame, n: int) -> pd.Da
                 clusters.loc[cluster, COLUMNS[:4]].tolist(),
                 np.flatnonzero(fitted.predictions.clusters == cluster),
             )
-        words = evidence(int(labelled[group].sum()), int(labelled.sum()), share, host)
-        found.append([*entry, words, np.flatnonzero(np.isin(rows, members))])
+        reason = evidence(int(labelled[group].sum()), int(labelled.sum()), share, host)
+        found.append([*entry, reason, np.flatnonzero(np.isin(rows, members))])
     return pd.DataFrame(found, columns=COLUMNS)

@@ -77,10 +77,10 @@ def labels_only(vectors: Any, y: Ints, folds: list[Ints]) -> Ints:
     from sklearn.linear_model import LogisticRegression
 
     predicted = np.full(len(y), UNLABELLED)
-    for fold in folds:
-        rows = np.flatnonzero(hide(y, fold) != UNLABELLED)
+    for fold in folds:  # Each row counts twice, or scikit-learn warns that there are too many classes.
+        rows = np.tile(np.flatnonzero(hide(y, fold) != UNLABELLED), 2)
         predicted[fold] = (
-            LogisticRegression(C=10, max_iter=500).fit(vectors[rows], y[rows]).predict(vectors[fold])
+            LogisticRegression(C=5, max_iter=500).fit(vectors[rows], y[rows]).predict(vectors[fold])
         )
     return predicted
 
@@ -96,7 +96,7 @@ def estimate_quality(fitted: FittedData, names: list[Any]) -> Quality | str:
     """The estimate, or the reason why the labels cannot support one."""
     fit, corpus = fitted.fit, fitted.corpus
     y, weights = fitted.y[: len(corpus.weights)], corpus.weights / corpus.weights.sum()
-    too_few = f"There are too few labels for an estimate of accuracy: it takes {MIN_LABELS}, in two or more classes."
+    too_few = f"There are too few labels to estimate accuracy: it takes {MIN_LABELS}, in two or more classes."
     if len(set(y[fit.tested])) < 2:
         return too_few
     (fair, bias), (n_twins, twin_share, agreement) = fair_labels(fitted), twins(fitted)
@@ -114,15 +114,15 @@ def estimate_quality(fitted: FittedData, names: list[Any]) -> Quality | str:
         np.mean(p == y[tested]) * (1 - unseen)
         for p in (predicted, labels_only(vectors, y, fit.folds)[tested])
     ]
-    accuracy, baseline, low, high = twin_share * agreement + (1 - twin_share) * np.append(
-        right, wilson(right[0], n)
-    )
+    ends = wilson(right[0], n)[0], wilson(right[0] + (1 - right[0]) / 10, n)[1]
+    accuracy, baseline, low, high = twin_share * agreement + (1 - twin_share) * np.append(right, ends)
     if bias is None:
         groups = candidate_groups(fitted, len(names) - y.max())
-        new, missed = (
-            sum(weights[rows].sum() for c, rows in groups if (c is None) == weak) for weak in (False, True)
+        new = sum(weights[rows].sum() for cluster, rows in groups if cluster is not None)
+        missed = sum(
+            weights[rows].sum() - np.isin(fair, rows).mean() for cluster, rows in groups if cluster is None
         )
-        low, high = low * (1 - new - missed), high * (1 - new) + new
+        low, high = low * (1 - new - max(missed, 0)), high * (1 - new) + new
     counts, index = np.zeros((y.max() + 1, len(names)), dtype=np.int64), pd.Index(names, dtype=object)
     np.add.at(counts, (y[tested], predicted), 1)
     confusion = pd.DataFrame(counts, index[: len(counts)], index)

@@ -39,20 +39,21 @@ def most_covering(similar: Floats, covered: Floats, doubt: Floats, n: int) -> li
     return chosen
 
 # %% ../../nbs/api/explain/suggestions.ipynb #96bc2906
-POOL = 5000  # unlabelled texts that are compared with each other
+POOL = 3000  # unlabelled texts that are compared with each other
 UNNAMED = 4.0  # the doubt in every text while each label still names another class
 POWER = 2  # of the cosines: a label says little about texts that are only somewhat like its own
 
 
-def worth_labelling(vectors: Floats, confidence: Floats, y: Ints, n: int) -> Ints:
+def worth_labelling(vectors: Floats, confidence: Floats, weights: Floats, y: Ints, n: int) -> Ints:
     """Up to `n` unlabelled rows, best first, from texts in random order."""
-    pool = np.flatnonzero(y == UNLABELLED)[: max(POOL, min(n, 2 * POOL))]
+    pool = np.flatnonzero(y == UNLABELLED)[: max(POOL, min(n, 10_000))]
     labelled = np.flatnonzero(y != UNLABELLED)[:POOL]
     candidates = unit_rows(vectors[pool])
     covered = (candidates @ unit_rows(vectors[labelled]).T).max(axis=1, initial=0)
     similar = np.maximum(candidates @ candidates.T, 0) ** POWER
     unnamed = UNNAMED * ((len(set(y[labelled])) + 1) / (len(labelled) + 1)) ** 2
-    return pool[most_covering(similar, covered**POWER, unnamed + 1 - confidence[pool], n)]
+    doubt = (unnamed + 1 - confidence[pool]) * weights[pool]
+    return pool[most_covering(similar, covered**POWER, doubt.astype(np.float32), n)]
 
 # %% ../../nbs/api/explain/suggestions.ipynb #3a3766d8
 WEAKER = 3  # candidates beyond the new clusters
@@ -84,7 +85,8 @@ def rows_to_review(fitted: FittedData, n: int) -> pd.DataFrame:
     room = max((n + 2) // 4, n - np.sum(y == UNLABELLED))
     doubtful = fit.tested[suspects(fit.held_out, y[fit.tested], y.max() + 1)][:room]
     reasons |= dict.fromkeys(doubtful.tolist(), "label looks wrong")
-    for row in worth_labelling(fit.features.vectors, confidence, asked, n - len(reasons)).tolist():
+    weights = np.append(fitted.corpus.weights, np.ones(len(y)))
+    for row in worth_labelling(fit.features.vectors, confidence, weights, asked, n - len(reasons)).tolist():
         reasons[row] = "uncertain" if confidence[row] < UNSURE else "far from any label"
     rows = np.array(list(reasons), dtype=np.int64)
     return pd.DataFrame(

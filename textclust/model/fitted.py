@@ -22,12 +22,12 @@ from ..utils.arrays import Floats, Ints, pick
 # %% ../../nbs/api/model/fitted.ipynb #8ccc20a0
 @dataclass(frozen=True)
 class Fit:
-    """A trained model, and what it made of the texts that it was trained on. The sample is the first of those."""
+    """A trained model, and what it made of its texts, of which the first are the sample."""
 
     featurizer: Featurizer
     head: Head
     features: Features
-    corpus: Corpus | None  # the sample, as it was read before any training on the labels, if it was
+    corpus: Corpus | None  # the sample, as it was read before any training on the labels
     folds: list[Ints]  # the labelled texts that each cross-validation run hid
     held_out: Floats  # (tested, k): their out-of-fold probabilities
     history: list[dict[str, float]]

@@ -45,7 +45,7 @@ def centroid_head(centroids: Floats, scale: float = 1.0) -> Head:
 # %% ../../nbs/api/model/head.ipynb #d2ea6d7a
 PENALTIES = 0.04, 0.15  # on squared weights: words are many and rare, and would overfit
 MAX_WEIGHTS = 750_000  # for one block; with many clusters only the commonest words are read
-STEPS = 35
+STEPS = 25
 
 
 def fit_head(features: Features, targets: Floats, token_factor: float = 0.0) -> Head:

@@ -9,7 +9,7 @@ __all__ = ['RECIPE', 'load_tokenizer', 'Model', 'load_network', 'token_views', '
 import hashlib
 import platform
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.metadata import version
@@ -22,7 +22,6 @@ from scipy import sparse
 from ...clustering.tokens import Tokens, quantise
 from .cache import recall, remember
 from .hub import Checkpoint
-from .onnx_graph import Network, bert_network, published_network
 from .pooling import POOLINGS, pooling_mode
 from .tokenizer import SubwordTokenizer
 from .weights import Bert, Layer, read_bert
@@ -58,8 +57,10 @@ class Model:
 
 # %% ../../../nbs/api/encoders/pretrained/transformer.ipynb #0b0d9b6f
 @lru_cache(maxsize=2)
-def load_network(model: Model) -> Network:
-    """The model, ready to run."""
+def load_network(model: Model) -> Callable[[Ints], Floats]:
+    """The model, ready to run. A run that finds all its vectors in the cache never imports ONNX."""
+    from textclust.encoders.pretrained.onnx_graph import bert_network, published_network
+
     if bert := model.bert():
         return bert_network(bert, model.exact)
     if model.checkpoint.weights.suffix == ".onnx":

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-import onnx
 from safetensors.numpy import load_file
 
 from .hub import Checkpoint, is_bert
@@ -58,6 +57,8 @@ def read_arrays(path: Path) -> dict[str, Floats]:
     if path.suffix == ".safetensors":
         arrays = load_file(path)
     else:
+        import onnx
+
         graph = onnx.load(path).graph
         arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
         for node in graph.node:

@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
@@ -62,7 +63,7 @@ def k_means(vectors: Floats, shown: Ints, k: int, seed: int) -> Ints:
     return KMeans(k, random_state=seed).fit_predict(vectors)
 
 
-PEERS = {
+PEERS: dict[str, Callable[..., Ints]] = {
     "logistic regression": logistic_regression,
     "balanced logistic regression": partial(logistic_regression, weights="balanced"),
     "label spreading": label_spreading,
@@ -185,7 +186,7 @@ CELLS = [
 
 
 def run(folder: Path, quick: bool) -> pd.DataFrame:
-    """Measure whatever has no record yet. SetFit and BERTopic get one seed, and a quick run leaves them out."""
+    """Measure whatever has no record yet. SetFit and BERTopic get one seed, and no quick run."""
     records, python = Records(folder, "peers", quick), None if quick else find_peers()
     for seed, (dataset, job) in product([0] if quick else FIELD_SEEDS, CELLS[: 5 if quick else None]):
         for method in PEERS_OF[job] if dataset in FIELD_SOURCES or seed in SEEDS else []:

@@ -50,7 +50,7 @@ def measure(
     encoder: str = "auto",
     names: bool = True,
 ) -> State:
-    """One fit of textclust, with the true number of clusters unless `auto_k`, and the real `names` or codes."""
+    """One fit, with the true number of clusters unless `auto_k`. Without `names`, classes have codes."""
     data = shuffled(dataset, seed, quick)
     shown = spoil(show_labels(data.y, job, seed), wrong, seed)
     k = "auto" if auto_k else len(data.names)
