@@ -24,7 +24,7 @@ def chance_of_so_few(n_labels: ArrayLike, total: int, share: ArrayLike) -> Float
 
 # %% ../../nbs/api/clustering/candidates.ipynb #d4d4b129
 def ranked_groups(corpus: Corpus, y: Ints, confidence: Floats, taken: Bools) -> Iterator[Ints]:
-    """The rows of each group, likeliest first. `taken` marks the texts that are in new clusters already."""
+    """The rows of each group, likeliest first. `taken` marks the texts that no group may have."""
     labelled, ranks, groups = y != UNLABELLED, confidence.argsort().argsort() / len(y), []
     total, weights, taken = int(labelled.sum()), corpus.weights / corpus.weights.sum(), taken.copy()
     for level in hierarchy(corpus, int(y.max()) + 1):

@@ -64,7 +64,11 @@ def fit_clusters(
     validation = CrossValidation(pseudo_labels(new, y), k, label_folds(y), proportional)
     scores = label_scores(corpus, validation, start)
     runs, weight, history = self_train(corpus, validation, scores.runs)
-    p, held_out = fill_empty(clamp(runs[-1], y), y), out_of_fold(runs, validation.folds)
+    alone = validation.counts[-1, validation.y] == 1  # a cluster's only member has no other to score it
+    p, held_out = (
+        fill_empty(clamp(runs[-1], np.where(alone, validation.y, y)), y),
+        out_of_fold(runs, validation.folds),
+    )
     return ClusteringResult(
         p, validation.folds, held_out, scores.token_weights, weight * scores.token_factor, history
     )

@@ -27,7 +27,7 @@ def centre(view: Floats, mean: Floats) -> Floats:
 def view_shares(views: list[Floats], y: Ints) -> Floats:
     """Shares that sum to 1, for centred views."""
     rows = np.flatnonzero(y != UNLABELLED)
-    assignment, testable = Assignment.of(y[rows], max(y.max() + 1, 1)), np.bincount(y[rows])[y[rows]] > 1
+    assignment, testable = Assignment.of(y[rows], y.max(initial=0) + 1), np.bincount(y[rows])[y[rows]] > 1
     scores = np.stack([centroid_scores(view[rows], assignment)[testable] for view in views])
     truth, first = y[rows][testable], np.eye(len(views))[0]
     prior = np.full(len(views), 2 * SETTINGS.cosine_weight)  # here no other score shares the evidence

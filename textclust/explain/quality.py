@@ -46,7 +46,7 @@ def fair_labels(fitted: FittedData) -> tuple[Ints, str | None]:
     known = np.flatnonzero(
         (fitted.predictions.clusters[fitted.learned][: len(y)] <= y.max()) | (y != UNLABELLED)
     )
-    bias = sampling_bias(corpus.take(known), y[known])
+    bias = sampling_bias(corpus, y) and sampling_bias(corpus.take(known), y[known])
     unbroken = np.argmax(np.append(fitted.data.y, UNLABELLED) == UNLABELLED)
     return np.flatnonzero((y != UNLABELLED) & (bias is None or fitted.learned[: len(y)] < unbroken)), bias
 
@@ -91,7 +91,7 @@ def wilson(p: float, n: float, z: float = 1.96) -> Floats:
         1 + z**2 / n
     )
 
-# %% ../../nbs/api/explain/quality.ipynb #f1a349e9
+# %% ../../nbs/api/explain/quality.ipynb #ef7bf82b
 def estimate_quality(fitted: FittedData, names: list[Any]) -> Quality | str:
     """The estimate, or the reason why the labels cannot support one."""
     fit, corpus = fitted.fit, fitted.corpus
@@ -100,30 +100,27 @@ def estimate_quality(fitted: FittedData, names: list[Any]) -> Quality | str:
     if len(set(y[fit.tested])) < 2:
         return too_few
     (fair, bias), (n_twins, twin_share, agreement) = fair_labels(fitted), twins(fitted)
-    fair, only = fair[n_twins[fair] == 1], np.bincount(y[y != UNLABELLED])[y] == 1
-    tested, unseen = fair[np.isin(fair, fit.tested)], only[fair].sum() / max(len(fair), 1)
-    if (n := len(tested) / (1 - unseen + 1e-9)) < MIN_LABELS - 0.5:
+    fair = fair[n_twins[fair] == 1]
+    tested, only = (
+        fair[np.isin(fair, fit.tested)],
+        np.mean(np.bincount(y[y != UNLABELLED])[y[fair]] == 1) if len(fair) else 1,
+    )
+    if not len(tested) or (n := round(len(tested) / (1 - only))) < MIN_LABELS:
         return (
             f"There is no estimate of accuracy, because the labels are no random sample: {bias}."
             if bias
             else too_few
         )
-    predicted = fit.out_of_fold().argmax(axis=1)[tested]
+    groups = [] if bias else candidate_groups(fitted, len(names) - y.max() + 2)
+    new = sum(weights[rows].sum() for cluster, rows in groups if cluster is not None)
+    missed = sum(max(weights[rows].sum() - np.isin(fair, rows).mean(), 0) for c, rows in groups if c is None)
+    predicted, named = fit.out_of_fold().argmax(axis=1)[tested], min((1 - only) / (1 - new + 1e-9), 1)
     vectors = corpus.words if fit.featurizer.encoder.needs_labels else corpus.vectors
-    right = [
-        np.mean(p == y[tested]) * (1 - unseen)
-        for p in (predicted, labels_only(vectors, y, fit.folds)[tested])
-    ]
+    right = [named * np.mean(p == y[tested]) for p in (predicted, labels_only(vectors, y, fit.folds)[tested])]
     ends = wilson(right[0], n)[0], wilson(right[0] + (1 - right[0]) / 10, n)[1]
     accuracy, baseline, low, high = twin_share * agreement + (1 - twin_share) * np.append(right, ends)
-    if bias is None:
-        groups = candidate_groups(fitted, len(names) - y.max())
-        new = sum(weights[rows].sum() for cluster, rows in groups if cluster is not None)
-        missed = sum(
-            weights[rows].sum() - np.isin(fair, rows).mean() for cluster, rows in groups if cluster is None
-        )
-        low, high = low * (1 - new - max(missed, 0)), high * (1 - new) + new
+    low, high = low * max(1 - new - missed, 0), high * (1 - new) + new
     counts, index = np.zeros((y.max() + 1, len(names)), dtype=np.int64), pd.Index(names, dtype=object)
     np.add.at(counts, (y[tested], predicted), 1)
     confusion = pd.DataFrame(counts, index[: len(counts)], index)
-    return Quality(round(n), float(accuracy), (float(low), float(high)), float(baseline), confusion)
+    return Quality(n, float(accuracy), (float(low), float(high)), float(baseline), confusion)

@@ -27,11 +27,11 @@ def with_confidence(fit: Fit, confidence: float) -> Fit:
     ).x
     return fit.scaled(float(scale))
 
-# %% ../../nbs/api/model/calibration.ipynb #7363f1a2
-def unseen_share(y: Ints) -> float:
-    """The estimated share of the texts whose class has no label, if the labels are a random sample."""
+# %% ../../nbs/api/model/calibration.ipynb #343750a8
+def unseen_share(y: Ints, new: float = 0) -> float:
+    """Their estimated share of the texts in known clusters, if the share `new` is in new clusters."""
     counts = np.bincount(y[y != UNLABELLED])
-    return float(np.sum(counts == 1) / max(counts.sum(), 1))
+    return max(float(np.sum(counts == 1) / max(counts.sum(), 1)) - new, 0) / max(1 - new, 1e-9)
 
 # %% ../../nbs/api/model/calibration.ipynb #17eb2b75
 BIASED = 0.1  # about the excess of confidence with labels from a search or from the top of a file
@@ -45,5 +45,6 @@ def calibrate(fit: Fit, y: Ints) -> Fit:
     sure, k = mean_confidence(fit.scores), len(fit.head.bias)
     if (doubt := (1 - len(fit.tested) / FEW_TESTED) / 2) > 0:
         return with_confidence(fit, (1 - doubt) * sure + doubt / k)
+    new = float(np.mean(fit.scores.argmax(axis=1) > y.max()))
     biased = k == y.max() + 1 and sampling_bias(fit.corpus, y[: len(fit.corpus.weights)])
-    return with_confidence(fit, sure * (1 - max(unseen_share(y), BIASED if biased else 0)))
+    return with_confidence(fit, sure * (1 - max(unseen_share(y, new) * (1 - new), BIASED if biased else 0)))

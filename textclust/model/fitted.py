@@ -45,7 +45,9 @@ class Fit:
 
     def scaled(self, scale: float) -> "Fit":
         """The fit with the same predictions, less sure of them if `scale` is below 1."""
-        return replace(self, head=self.head.scaled(scale))
+        return replace(
+            self, head=self.head.scaled(scale), held_out=softmax(scale * np.log(self.held_out + 1e-30))
+        )
 
     def out_of_fold(self) -> Floats:
         """Probabilities (n, k), which for a tested text come from the run that did not see its label."""

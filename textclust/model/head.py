@@ -48,9 +48,11 @@ MAX_WEIGHTS = 750_000  # for one block; with many clusters only the commonest wo
 STEPS = 25
 
 
-def fit_head(features: Features, targets: Floats, token_factor: float = 0.0) -> Head:
-    """Softmax regression from the vectors and the words to probabilities (n, k)."""
-    n, k = targets.shape
+def fit_head(
+    features: Features, targets: Floats, token_factor: float = 0.0, copies: Floats | None = None
+) -> Head:
+    """Softmax regression from the features to probabilities (n, k). `copies` weigh the texts."""
+    (n, k), counts = targets.shape, 1 if copies is None else copies.astype(np.float32)[:, None]
     blocks = [part[:, : MAX_WEIGHTS // k] for part in features[:2]]
     features = Features(blocks[0], blocks[1], features.token_scores)
     widths = [block.shape[1] for block in blocks]
@@ -67,9 +69,9 @@ def fit_head(features: Features, targets: Floats, token_factor: float = 0.0) -> 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = unit * flat.reshape(-1, k).astype(np.float32)
         p = softmax(unpack(weights).scores(features))
-        error, decay = p - targets, penalty * weights
+        error, decay = counts * (p - targets), penalty * weights
         slope = np.vstack([*(block.T @ error for block in blocks), error.sum(axis=0)]) + decay
-        value = np.sum(decay * weights, dtype=float) / 2 - np.sum(targets * np.log(p), dtype=float)
+        value = np.sum(decay * weights, dtype=float) / 2 - np.sum(counts * targets * np.log(p), dtype=float)
         return float(value), (unit * slope).ravel().astype(float)
 
     options = {"maxiter": STEPS, "maxcor": 5, "ftol": 1e-4}

@@ -37,7 +37,7 @@ def is_foreign(words: str) -> bool:
     return max(score for code, score in scores.items() if code not in ENGLISH_LIKE) > scores["en"] + MARGIN
 
 # %% ../../../nbs/api/encoders/pretrained/language.ipynb #fb13a51c
-_FOREIGN_WORDS = frozenset().union(*STOPWORDS.values()) - STOPWORDS["English"]
+_FOREIGN_WORDS = frozenset().union(*(words for name, words in STOPWORDS.items() if name != "English"))
 _OTHER_LETTER = regex.compile(r"[\p{L}--\p{ASCII}]", regex.V1)
 
 
@@ -46,7 +46,8 @@ def foreign_texts(texts: Sequence[str]) -> Bools:
 
     def suspect(text: str) -> bool:
         other_letter = not text.isascii() and _OTHER_LETTER.search(text) is not None
-        return other_letter or len(_FOREIGN_WORDS.intersection(text.lower().split())) > 1
+        words = set(text.lower().split())
+        return other_letter or len(words & _FOREIGN_WORDS) > len(words & STOPWORDS["English"])
 
     return np.array([suspect(text[:MAX_CHARACTERS]) and is_foreign(words_of(text)) for text in texts], bool)
 
