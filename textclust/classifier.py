@@ -12,7 +12,8 @@ import numpy as np
 from sklearn.utils import ClassifierTags
 
 from .encoders.registry import make_encoder
-from .inputs import name_array, read_seed, read_training_data
+from .inputs import name_array, read_seed
+from .model.data import read_training_data
 from .model.estimator import TextEstimator
 from .model.fitting import Options, fit_model
 

@@ -19,7 +19,8 @@ from .explain.candidates import find_candidates
 from .explain.description import describe_clusters
 from .explain.quality import Quality, estimate_quality
 from .explain.suggestions import random_rows, rows_to_review
-from .inputs import EMPTY, MAX_CLUSTERS, look_up, name_array, read_seed, read_training_data, spread
+from .inputs import EMPTY, MAX_CLUSTERS, look_up, name_array, read_seed, spread
+from .model.data import read_training_data
 from .model.estimator import TextEstimator
 from .model.fitted import FittedData
 from .model.fitting import Options, fit_model

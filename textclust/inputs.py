@@ -4,12 +4,10 @@
 
 # %% auto #0
 __all__ = ['MAX_ROWS', 'MAX_CLUSTERS', 'EMPTY', 'column', 'is_blank', 'read_texts', 'distinct_texts', 'spread',
-           'refuse_ambiguous', 'read_labels', 'distinct_labels', 'arrival_times', 'TrainingData', 'read_training_data',
-           'name_array', 'look_up', 'read_seed']
+           'refuse_ambiguous', 'read_labels', 'name_array', 'look_up', 'read_seed']
 
 # %% ../nbs/api/inputs.ipynb #5a4a19cf
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
@@ -17,8 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .utils.arrays import UNLABELLED, Floats, Ints, pick
-from .utils.display import shorten
+from .utils.arrays import UNLABELLED, Ints
 from .utils.progress import log
 
 # %% ../nbs/api/inputs.ipynb #a98d294d
@@ -108,61 +105,6 @@ def read_labels(labels: Any, texts: list[str], unlabelled: Any = None) -> tuple[
         )
     codes = {name: code for code, name in enumerate(classes)}
     return classes, np.array([codes.get(label, UNLABELLED) for label in given], dtype=np.int64)
-
-# %% ../nbs/api/inputs.ipynb #e9ebaea2
-def distinct_labels(y: Ints, rows: Ints, texts: list[str]) -> Ints:
-    """One code for each of the distinct `texts`, from the codes `y` of the rows."""
-    labelled = np.flatnonzero(y != UNLABELLED)
-    votes = pd.DataFrame({"text": rows[labelled], "code": y[labelled]}).value_counts().reset_index()
-    if len(disputed := votes.text[votes.text.duplicated()]):
-        example = shorten(texts[disputed.iloc[0]], 60)
-        log.warning(
-            'Identical texts have conflicting labels, and the commonest was used: "%s" (%d such in all).',
-            example,
-            disputed.nunique(),
-        )
-    codes = np.full(len(texts), UNLABELLED)
-    winners = votes.sort_values(["count", "code"], ascending=[False, True]).drop_duplicates("text")
-    codes[winners.text] = winners.code
-    return codes
-
-# %% ../nbs/api/inputs.ipynb #35844ec4
-def arrival_times(texts: list[str], copies: Ints, seed: int) -> Floats:
-    """When each distinct text would first be drawn, if every row were drawn at the rate of 1."""
-    hashes = pd.util.hash_array(np.array(texts, dtype=object), hash_key=f"{seed:016d}", categorize=False)
-    return -np.log((hashes + 0.5) / 2**64) / copies
-
-# %% ../nbs/api/inputs.ipynb #0ddcd629
-@dataclass(frozen=True)
-class TrainingData:
-    """What a fit is given."""
-
-    texts: list[str]  # the distinct ones, in random order
-    y: Ints  # their codes
-    copies: Ints  # their numbers of rows
-    arrivals: Floats  # their arrival times, which ascend
-    classes: list[Any]
-    rows: Ints  # each row's position in `texts`
-    given: NDArray[Any]  # each row's label, or None
-
-    def weights(self, drawn: int) -> Floats:
-        """How many rows each text stands for in a sample of the first `drawn`: its own, over its chance."""
-        time = self.arrivals[drawn] if drawn < len(self.texts) else np.inf
-        return self.copies / -np.expm1(-time * self.copies)
-
-
-def read_training_data(texts: Any, labels: Any, unlabelled: Any = None, seed: int = 0) -> TrainingData:
-    """Read the rows. A class whose every label lost a conflict is left out."""
-    texts = read_texts(texts)
-    classes, codes = read_labels(labels, texts, unlabelled)
-    distinct, rows = distinct_texts(texts)
-    copies = np.bincount(rows[rows != EMPTY])
-    order = (arrivals := arrival_times(distinct, copies, seed)).argsort()
-    distinct, rows = pick(distinct, order), spread(order.argsort(), rows, EMPTY)
-    y = distinct_labels(codes, rows, distinct)
-    kept, y[y != UNLABELLED] = np.unique(y[y != UNLABELLED], return_inverse=True)
-    given = spread(np.array(classes, dtype=object), codes, None)
-    return TrainingData(distinct, y, copies[order], arrivals[order], [classes[c] for c in kept], rows, given)
 
 # %% ../nbs/api/inputs.ipynb #361652c0
 def name_array(names: list[Any]) -> NDArray[Any]:

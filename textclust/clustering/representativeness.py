@@ -39,10 +39,8 @@ def sampling_bias(corpus: Corpus, y: Ints) -> str | None:
     similar[rows, np.arange(len(rows))] = 0
     values = np.c_[corpus.vectors[:, :AXES], typicality, similar.max(axis=1)]
     *axes, typical, near = z_scores(values, labelled, corpus.weights)
-    if (
-        counts.sum() < MANY_LABELS
-        and chdtr(len(counts) - 1, len(counts) * counts.var() / counts.mean()) < LEVEL
-    ):
+    testable = counts.sum() < MANY_LABELS and (counts.mean() > 3 or not counts.var())
+    if testable and chdtr(len(counts) - 1, len(counts) * counts.var() / counts.mean()) < LEVEL:
         return TOO_EVEN
     if chdtrc(len(axes), np.sum(np.square(axes))) < LEVEL:
         return OTHER_TOPICS

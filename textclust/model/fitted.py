@@ -14,7 +14,7 @@ import numpy as np
 from ..clustering.corpus import Corpus
 from ..clustering.stacking import softmax
 from ..features import Features, Featurizer
-from ..inputs import TrainingData
+from .data import TrainingData
 from .head import Head
 from .predictor import Predictions, Predictor
 from ..utils.arrays import Floats, Ints, pick

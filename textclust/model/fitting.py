@@ -21,9 +21,9 @@ from ..clustering.stacking import fit_weights, hide, label_folds, softmax
 from ..clustering.tokens import token_scores
 from ..encoders.base import Encoder
 from ..features import Features, Featurizer, fit_features, word_corpus
-from ..inputs import TrainingData
 from .calibration import calibrate, mean_confidence, with_confidence
 from .cascade import distil
+from .data import TrainingData
 from .fitted import Fit, FittedData
 from .forecast import LARGE, forecast, in_words
 from .head import Head, centroid_head, fit_head

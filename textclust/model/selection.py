@@ -14,7 +14,7 @@ from scipy import sparse
 from ..clustering.sampling import keep_rates, sample_rows, with_labelled
 from ..encoders.base import Encoder
 from ..features import Words, fit_words
-from ..inputs import TrainingData
+from .data import TrainingData
 from ..utils.arrays import UNLABELLED, Floats, Ints, pick
 from ..utils.display import counted
 from ..utils.progress import log

@@ -25,7 +25,7 @@ from ..field_jobs import field_labels, field_scores
 from ..jobs import SEEDS, SETS, job_score, show_labels, shuffled
 from ..records import Records
 from ...features import fit_features
-from ...inputs import read_training_data
+from ...model.data import read_training_data
 from ...model.selection import select
 from ...utils.arrays import State
 
