@@ -127,7 +127,8 @@ def test_names_help_and_meaningless_ones_do_no_harm():
 
 
 def test_picked_labels_get_no_estimate_until_random_rows_are_labelled(caplog, tmp_path, capsys):
-    table = EXAMPLE.assign(label=EXAMPLE.truth.where(EXAMPLE.groupby("truth").cumcount() < 5))
+    shortest = EXAMPLE.text.str.len().groupby(EXAMPLE.truth).rank(method="first") <= 5
+    table = EXAMPLE.assign(label=EXAMPLE.truth.where(shortest))
     with caplog.at_level(logging.WARNING):
         assert fit(table).quality() is None and "no random sample" in caplog.text
     table.to_csv(source := tmp_path / "in.csv", index=False)

@@ -97,8 +97,8 @@ def test_the_fast_effort_keeps_the_guarantees(fast, tmp_path):
 
 def test_the_fast_effort_encodes_only_some_texts(fast, monkeypatch):
     (model, texts), read = fast, []
-    views = model.encoder_.views
-    monkeypatch.setattr(model.encoder_, "views", lambda texts: read.extend(texts) or views(texts))
+    encode = model.encoder_.read
+    monkeypatch.setattr(model.encoder_, "read", lambda texts: read.extend(texts) or encode(texts))
     model.predict(texts)
     assert 0 < len(read) < 0.8 * len(texts)
 
@@ -201,8 +201,8 @@ def test_an_english_model_marks_other_scripts_as_outliers():
 
 
 def test_twin_labels_do_not_count_as_held_out():
-    labelled = EXAMPLE.dropna()
-    texts, labels = [*EXAMPLE.text, *labelled.text.str.upper()[:30]], [*EXAMPLE.label, *labelled.label[:30]]
+    half = EXAMPLE.label.where(EXAMPLE.label.notna().cumsum() <= 30)
+    texts, labels = [*EXAMPLE.text, *(EXAMPLE.text + " ~")], [*EXAMPLE.label, *half]
     assert TextClusterer(9, "tfidf").fit(texts, labels).quality().n_labels == 30
 
 

@@ -21,24 +21,31 @@ from .model.fitting import Options, fit_model
 class TextClassifier(TextEstimator):
     """Sort texts into the classes that it was shown.
 
-    `encoder` is as for `TextClusterer`. `epochs` and `batch_size` apply to the encoders that are trained
-    from labels, such as "tcnn". A blank label means unlabelled, and -1 is a class like any other.
+    `encoder` and `clean` are as for `TextClusterer`. `epochs` and `batch_size` apply to the encoders that
+    learn from labels, such as "tcnn". A blank label means unlabelled, and -1 is a class like any other.
     """
 
     kind = "classifier"
 
     def __init__(
-        self, encoder: Any = "auto", *, epochs: int = 10, batch_size: int = 64, random_state: Any = 0
+        self,
+        encoder: Any = "auto",
+        *,
+        epochs: int = 10,
+        batch_size: int = 64,
+        clean: bool = True,
+        random_state: Any = 0,
     ) -> None:
         self.encoder = encoder
         self.epochs = epochs
         self.batch_size = batch_size
+        self.clean = clean
         self.random_state = random_state
 
     def fit(self, texts: Any, y: Any) -> Self:
         """Learn from the texts and their labels `y`."""
         seed = read_seed(self.random_state)
-        data = read_training_data(texts, y, seed=seed)
+        data = read_training_data(texts, y, seed=seed, clean=self.clean)
         if not data.classes:
             raise ValueError("A classifier needs labels, and no text has one. TextClusterer works without.")
         options = Options(

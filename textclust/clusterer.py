@@ -24,7 +24,7 @@ from .model.data import read_training_data
 from .model.estimator import TextEstimator
 from .model.fitted import FittedData
 from .model.fitting import Options, fit_model
-from .utils.arrays import Floats, State, pick
+from .utils.arrays import Floats, State
 from .utils.progress import log
 
 # %% ../nbs/api/clusterer.ipynb #fc150c46
@@ -63,6 +63,7 @@ class TextClusterer(TextEstimator):
     `encoder` is "auto", a name in the registry, a model on Hugging Face, a folder, or your own object.
     `effort="fast"` is for very many texts, and `effort="best"` fine-tunes a pretrained encoder.
     `loop="thesis"` trains a network as the thesis does.
+    `clean=False` keeps the markup, links, ids and boilerplate that are otherwise ignored.
     `unlabelled` is a value that, like a blank, means no label: -1, say. With None, only blanks do.
     `random_state` seeds everything except an encoder object that has a `seed` of its own.
 
@@ -80,6 +81,7 @@ class TextClusterer(TextEstimator):
         *,
         effort: str = "default",
         loop: str = "default",
+        clean: bool = True,
         unlabelled: Any = "auto",
         random_state: Any = 0,
     ) -> None:
@@ -87,6 +89,7 @@ class TextClusterer(TextEstimator):
         self.encoder = encoder
         self.effort = effort
         self.loop = loop
+        self.clean = clean
         self.unlabelled = unlabelled
         self.random_state = random_state
 
@@ -95,7 +98,7 @@ class TextClusterer(TextEstimator):
         check_choice("effort", self.effort, ("fast", "default", "best"))
         check_choice("loop", self.loop, ("default", "thesis"))
         seed = read_seed(self.random_state)
-        data = read_training_data(texts, y, self.unlabelled, seed)
+        data = read_training_data(texts, y, self.unlabelled, seed, self.clean)
         k = check_clusters(self.n_clusters, len(data.classes), len(data.texts))
         encoder = make_encoder(self.encoder, data.texts, self.effort, seed)
         fitted = fit_model(data, encoder, Options(k, seed, self.effort, self.loop))
@@ -120,7 +123,7 @@ class TextClusterer(TextEstimator):
     def assignments_(self) -> pd.DataFrame:
         """For each fitted row: its text, given label, predicted cluster, confidence and status."""
         fitted = self.fitted_data()
-        texts = spread(np.array(fitted.data.texts, dtype=object), fitted.data.rows, "")
+        texts = np.array(fitted.data.originals, dtype=object)
         given = pd.DataFrame({"text": texts, "label": pd.Series(fitted.data.given, dtype=object)})
         return given.join(self._tabulate(fitted.predictions, fitted.data.rows))
 
@@ -152,7 +155,7 @@ class TextClusterer(TextEstimator):
         fitted, n = self.fitted_data(), check_count(n, "rows to suggest")
         chosen = random_rows(fitted, n) if random else rows_to_review(fitted, n)
         names = pd.Series(self.classes_[chosen.cluster], chosen.index, dtype=object)
-        chosen.insert(0, "text", pick(fitted.data.texts, chosen.index.to_numpy()))
+        chosen.insert(0, "text", fitted.originals(chosen.index.to_numpy()))
         return chosen.assign(cluster=names).set_axis(fitted.first_rows[chosen.index])
 
     def quality(self) -> Quality | None:

@@ -58,7 +58,9 @@ def find_candidates(fitted: FittedData, clusters: pd.DataFrame, n: int) -> pd.Da
         if cluster is None:
             inside = np.isin(np.arange(len(labelled)), group).astype(int)
             words = keywords(fitted.texts, inside, 2)[1]
-            examples = [fitted.texts[row] for row in typical(fitted.texts, corpus.vectors, inside - 1, 1)[0]]
+            examples = fitted.originals(
+                fitted.learned[typical(fitted.texts, corpus.vectors, inside - 1, 1)[0]]
+            )
             taken += name_clusters([words], taken)
             host = taken[np.bincount(fitted.predictions.clusters[members], corpus.weights[group]).argmax()]
             entry = [taken[-1], round(corpus.weights[group].sum()), words, examples]

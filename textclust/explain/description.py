@@ -121,5 +121,5 @@ def describe_clusters(fitted: FittedData) -> State:
         "size": np.bincount(clusters[rows[rows != EMPTY]], minlength=k).tolist(),
         "kind": ["known"] * n_known + ["new"] * (k - n_known),
         "keywords": words,
-        "examples": [[fitted.texts[row] for row in found] for found in examples],
+        "examples": [fitted.originals(fitted.learned[found]) for found in examples],
     }

@@ -126,7 +126,8 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
 
     def _read(self, texts: Any) -> tuple[list[str], Ints]:
         check_is_fitted(self, "classes_")
-        return distinct_texts(read_texts(texts))
+        distinct, rows = distinct_texts(read_texts(texts))
+        return self.predictor_.cleaner.clean(distinct)[0] if self.predictor_.cleaner else distinct, rows
 
     def _tabulate(self, predictions: Predictions, rows: Ints) -> pd.DataFrame:
         clusters = spread(predictions.clusters, rows, EMPTY)

@@ -87,6 +87,10 @@ class FittedData:
         """The first of the user's rows that holds each distinct text."""
         return np.unique(self.data.rows, return_index=True)[1][-len(self.data.y) :]
 
+    def originals(self, positions: Ints) -> list[str]:
+        """The distinct texts at these positions, as their first rows spell them."""
+        return pick(self.data.originals, self.first_rows[positions])
+
     @cached_property
     def predictions(self) -> Predictions:
         """The predictions for all the distinct texts."""

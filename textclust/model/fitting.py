@@ -160,6 +160,5 @@ def fit_model(data: TrainingData, encoder: Encoder, options: Options) -> FittedD
     vectors, space = fit.features.vectors, fit.featurizer.space
     mean = space.mean if space else np.zeros_like(vectors[0])
     detector = fit_outlier_detector(vectors, fit.scores.argmax(axis=1), len(fit.head.bias), mean)
-    return FittedData(
-        data, chosen.rows, fit, Predictor(fit.featurizer, fit.head, detector, student), options.seed
-    )
+    predictor = Predictor(fit.featurizer, fit.head, detector, student, data.cleaner)
+    return FittedData(data, chosen.rows, fit, predictor, options.seed)

@@ -17,6 +17,7 @@ from ..features import Features, Featurizer
 from .cascade import Student
 from .head import Head
 from .outliers import OutlierDetector
+from ..text.cleaning import HAS_WORD, Cleaner
 from ..utils.arrays import Bools, Floats, Ints, chunks, pick
 from ..utils.progress import progress
 
@@ -56,6 +57,7 @@ class Predictor:
     head: Head
     detector: OutlierDetector
     student: Student | None = None
+    cleaner: Cleaner | None = None  # what the texts must pass through first
 
     def score(self, texts: Sequence[str]) -> Iterator[tuple[Floats, Ints, Floats]]:
         """For each chunk: its scores (n, k), the rows that the full model read, and their latent vectors."""
@@ -89,5 +91,6 @@ class Predictor:
         return predictions
 
     def unreadable(self, texts: Sequence[str]) -> Bools:
-        """Which texts the encoder cannot read. They are outliers, whatever their vectors."""
-        return self.featurizer.encoder.unreadable(texts)
+        """Which texts have no word that the encoder can read. They are outliers, whatever their vectors."""
+        wordless = np.array([not HAS_WORD.search(text) for text in texts], bool)
+        return wordless | self.featurizer.encoder.unreadable(texts)

@@ -21,6 +21,7 @@ from .cascade import Student
 from .head import Head
 from .outliers import OutlierDetector
 from .predictor import Predictor
+from ..text.cleaning import Cleaner
 from ..utils.arrays import Floats, State
 
 # %% ../../nbs/api/model/state.ipynb #65d1194f
@@ -81,9 +82,9 @@ def restore_own(own: Any, state: State, parts: tuple[Any, ...]) -> Featurizer:
 
 # %% ../../nbs/api/model/state.ipynb #47975ff8
 def predictor_state(predictor: Predictor) -> State:
-    """The predictor as plain data. Only one with a student has that entry."""
+    """The predictor as plain data. Only one with a student or a cleaner has that entry."""
     parts: State = {"head": predictor.head, "fence": predictor.detector, "student": predictor.student}
-    state = {name: asdict(part) for name, part in parts.items() if part}
+    state = {name: asdict(part) for name, part in (parts | {"cleaner": predictor.cleaner}).items() if part}
     return {"features": featurizer_state(predictor.featurizer), **state}
 
 
@@ -91,4 +92,5 @@ def restore_predictor(state: State, own_encoder: Any = None) -> Predictor:
     """The predictor that `predictor_state` described."""
     student = state.get("student") and Student(Head(**state["student"]["head"]), state["student"]["least"])
     featurizer = restore_featurizer(state["features"], own_encoder)
-    return Predictor(featurizer, Head(**state["head"]), OutlierDetector(**state["fence"]), student)
+    cleaner = state.get("cleaner") and Cleaner(**state["cleaner"])
+    return Predictor(featurizer, Head(**state["head"]), OutlierDetector(**state["fence"]), student, cleaner)

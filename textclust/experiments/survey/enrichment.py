@@ -39,7 +39,9 @@ def predict(
         encoder, rows = Enriched("tfidf", taggers), y != UNLABELLED
         svm = LinearSVC(random_state=seed).fit(encoder.fit_transform(texts)[rows], y[rows])
         return svm.predict(encoder.transform(new))
-    classifier = TextClassifier(Enriched(model, taggers) if taggers else model, random_state=seed)
+    classifier = TextClassifier(
+        Enriched(model, taggers) if taggers else model, clean=False, random_state=seed
+    )
     return classifier.fit(texts, [None if code == UNLABELLED else code for code in y]).predict(new)
 
 # %% ../../../nbs/api/experiments/survey/enrichment.ipynb #ea3fae64

@@ -112,7 +112,7 @@ def measure_start(start: str, labels: str, seed: int, quick: bool) -> State:
     train, test = data.take(~data.is_test), data.take(data.is_test)
     shown = train.y if labels == "all" else show_labels(train.y, labels, seed)
     network = TCNN(SHARED["dim"], seed=seed, word_vectors=None if start == "random" else fitted(start, quick))
-    model = TextClassifier(network, epochs=1 if quick else EPOCHS[labels], random_state=seed)
+    model = TextClassifier(network, epochs=1 if quick else EPOCHS[labels], clean=False, random_state=seed)
     known = [None if y == UNLABELLED else y for y in shown]
     model.fit(train.texts + test.texts, known + [None] * len(test.y))
     return {"accuracy": 100 * model.score(test.texts, test.y)}

@@ -58,7 +58,8 @@ QUALITY = """
 {% if quality.baseline > quality.accuracy %}<p>On these labels the baseline did better.
   {% if n_new %}It has the easier task, as it never puts a text in a new cluster.{% endif %}</p>{% endif %}
 <p class="soft">Each label was hidden in turn, with others, and predicted from the rest. The figure allows
-  for classes that no label names. The interval also allows for the possibly missed categories below{% if n_new %},
+  for classes that no label names.
+  The interval also allows for the possibly missed categories below{% if n_new %},
   and for the new clusters, which no label tests{% endif %}.</p>
 {% else %}
 <p>{{ no_estimate }}</p>
