@@ -174,6 +174,14 @@ def test_the_state_pins_the_revision(model, tmp_path):
         SentenceEncoder(model).set_state(state).transform(TEXTS)
 
 
+def test_the_default_reads_256_tokens_unless_it_was_saved_with_128():
+    texts = ["word " * 126, "word " * 200, "word " * 254, "word " * 300]
+    encoder = SentenceEncoder().fit([])
+    assert len(np.unique(encoder.transform(texts), axis=0)) == 3
+    state = {key: value for key, value in encoder.get_state().items() if key != "recipe"}
+    assert len(np.unique(SentenceEncoder().set_state(state).transform(texts), axis=0)) == 1
+
+
 def test_a_downloaded_model_needs_no_network(monkeypatch):
     fetch(ENGLISH)
     requests = []

@@ -53,7 +53,7 @@ def finetune(
         raise ValueError(
             f"Cannot fine-tune {encoder.model}. Choose a model of BERT's family, or a lower effort."
         )
-    tokens = frozen_tokens(bert, load_tokenizer(model.checkpoint), texts)
+    tokens = frozen_tokens(bert, load_tokenizer(model.checkpoint, model.recipe), texts)
     top = replace(bert, layers=bert.layers[-1:])
     views = top_views(top, tokens, pooling)
     shares = view_shares([centre(view, view.mean(axis=0)) for view in views], y)

@@ -7,6 +7,7 @@ __all__ = ['MAX_CACHED', 'join_views', 'SentenceEncoder']
 
 # %% ../../../nbs/api/encoders/pretrained/sentence.ipynb #20d6fd43
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...clustering.tokens import Tokens
 from ..base import CHUNK, Encoder
 from .hub import ENGLISH, LARGE_ENGLISH, fetch
 from .language import foreign_texts
+from .recipe import Recipe, read_recipe
 from textclust.encoders.pretrained.transformer import (
     Model,
     encode,
@@ -45,6 +47,7 @@ class SentenceEncoder(Encoder):
 
     tunable = True
     revision_: str | None = None
+    recipe_: Recipe | None = None
     tuned_: Sequence[Layer] = ()
     mix_: dict[str, Floats] | None = None  # once tuned: the means and shares for `join_views`
     _cacheable: frozenset[str] = frozenset()
@@ -58,16 +61,20 @@ class SentenceEncoder(Encoder):
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
         """Download the model if need be, and pin its revision."""
-        self.revision_, self.tuned_, self.mix_ = fetch(self.model, self.revision).revision, [], None
+        checkpoint = fetch(self.model, self.revision)
+        self.revision_, self.recipe_ = checkpoint.revision, read_recipe(checkpoint)
+        self.tuned_, self.mix_ = [], None
         self._cacheable = frozenset(texts[:MAX_CACHED])
         return self
 
     def load(self) -> Model:
         """The model behind this encoder. Finding it costs more than encoding a text, so it is kept."""
         revision = self.revision_ or self.revision
-        key = self.model, revision, self.exact, *map(id, self.tuned_)
+        key = self.model, revision, self.recipe_, self.exact, *map(id, self.tuned_)
         if self._loaded is None or self._loaded[0] != key:
-            self._loaded = key, Model(fetch(self.model, revision), self.exact, list(self.tuned_))
+            checkpoint = fetch(self.model, revision)
+            recipe = self.recipe_ or read_recipe(checkpoint)
+            self._loaded = key, Model(checkpoint, recipe, self.exact, list(self.tuned_))
         return self._loaded[1]
 
     def transform(self, texts: Sequence[str]) -> Floats:
@@ -105,10 +112,12 @@ class SentenceEncoder(Encoder):
 
     def get_state(self) -> State:
         revision = self.revision_ or self.load().checkpoint.revision
-        return {"revision": revision, "tuned": list(self.tuned_), "mix": self.mix_}
+        recipe = asdict(self.recipe_ or self.load().recipe)
+        return {"revision": revision, "recipe": recipe, "tuned": list(self.tuned_), "mix": self.mix_}
 
     def set_state(self, state: State) -> Self:
         self.revision_, self.tuned_, self.mix_ = state["revision"], state["tuned"], state["mix"]
+        self.recipe_ = Recipe(**state.get("recipe", {}))
         return self
 
     def __getstate__(self) -> State:  # A copy for another machine carries neither texts nor paths.
@@ -116,7 +125,7 @@ class SentenceEncoder(Encoder):
 
     def _encode_chunks(self, texts: Sequence[str]) -> Iterator[tuple[Floats, Tokens]]:
         model = self.load()
-        tokenizer, cut = load_tokenizer(model.checkpoint), 0
+        tokenizer, cut = load_tokenizer(model.checkpoint, model.recipe), 0
         with progress(None, "Encoding", total=len(texts)) as bar:
             for chunk in chunks(texts, CHUNK):
                 ids = tokenizer.ids(chunk)

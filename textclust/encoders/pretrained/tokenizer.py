@@ -11,12 +11,13 @@ from collections.abc import Sequence
 from tokenizers import Tokenizer, Truncation
 
 from .hub import Checkpoint
+from .recipe import Recipe
 
 # %% ../../../nbs/api/encoders/pretrained/tokenizer.ipynb #e60df479
 class SubwordTokenizer:
     """A checkpoint's tokenizer. Special tokens such as `[SEP]` in a text are read as text."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, checkpoint: Checkpoint, recipe: Recipe) -> None:
         path = checkpoint.folder / "tokenizer.json"
         try:
             tokenizer = Tokenizer.from_file(path)
@@ -28,7 +29,7 @@ class SubwordTokenizer:
         reserved = 0 if config.get("model_type") == "bert" else 2  # RoBERTa and MPNet skip two positions
         positions = config.get("max_position_embeddings", 512) - reserved
         stated = settings.get("max_seq_length") or (tokenizer.truncation and tokenizer.truncation.max_length)
-        self.length: int = min(stated or positions, positions)
+        self.length: int = min(recipe.length or stated or positions, positions)
         self.lower: bool = settings.get("do_lower_case", False)
 
     def ids(self, texts: Sequence[str], length: int | None = None, special: bool = True) -> list[list[int]]:

@@ -23,6 +23,7 @@ from ...clustering.tokens import Tokens, quantise
 from .cache import recall, remember
 from .hub import Checkpoint
 from .pooling import POOLINGS, pooling_mode
+from .recipe import Recipe
 from .tokenizer import SubwordTokenizer
 from .weights import Bert, Layer, read_bert
 from ...text.batches import run_batches
@@ -37,12 +38,13 @@ class Model:
     """What turns token ids into vectors. Models are equal when their fingerprints are."""
 
     checkpoint: Checkpoint = field(compare=False)
+    recipe: Recipe = field(compare=False)
     exact: bool = field(compare=False)
     tuned: list[Layer] = field(compare=False)
     fingerprint: bytes = field(init=False)
 
     def __post_init__(self) -> None:
-        source = self.checkpoint.revision, self.checkpoint.weights.name
+        source = self.checkpoint.revision, self.checkpoint.weights.name, self.recipe
         arithmetic = RECIPE, self.exact, version("onnxruntime"), platform.machine()
         digest = hashlib.sha256(repr((source, arithmetic)).encode())
         for layer in self.tuned:
@@ -119,7 +121,7 @@ def mean_token_vectors(model: Model, texts: Sequence[str]) -> Floats:
         raise ValueError(
             f"Cannot read the token table of {model.checkpoint.name}. Choose a model of BERT's family."
         )
-    ids = load_tokenizer(model.checkpoint).ids(texts, special=False)
+    ids = load_tokenizer(model.checkpoint, model.recipe).ids(texts, special=False)
     lengths = np.fromiter(map(len, ids), np.int64)
     shares = np.repeat(1 / lengths.clip(1).astype(np.float32), lengths)
     parts = shares, np.fromiter(chain.from_iterable(ids), np.int64), np.append(0, lengths.cumsum())
