@@ -9,9 +9,8 @@ __all__ = ['FIELD_JOBS', 'FIELD_SEEDS', 'N_LABELS', 'missing_class', 'field_labe
 # %% ../../nbs/api/experiments/field_jobs.ipynb #a43bbc9e
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import f1_score
+from sklearn.metrics import adjusted_mutual_info_score, f1_score
 
-from ..evaluation.metrics import ami
 from ..utils.arrays import UNLABELLED, Ints, State
 
 # %% ../../nbs/api/experiments/field_jobs.ipynb #b1730c53
@@ -60,7 +59,7 @@ def field_scores(truth: Ints, shown: Ints, predicted: Ints) -> State:
         "accuracy": 100 * np.mean(matched[rows] == truth[rows]),
         "macro_f1": 100
         * f1_score(truth[rows], matched[rows], labels=np.unique(truth[rows]), average="macro"),
-        "ami": 100 * ami(truth[rows], predicted[rows]),
+        "ami": 100 * adjusted_mutual_info_score(truth[rows], predicted[rows]),
         "strayed": 100 * np.sum(predicted[named] < UNLABELLED) / max(named.sum(), 1),
     }
 
