@@ -13,7 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import logsumexp
 
-from .corpus import Corpus, cluster_scores, whitening
+from .corpus import Corpus, cluster_scores, member_weights, whitening
 from .scores import Assignment, centroid_scores
 from .settings import SETTINGS
 from .stacking import softmax, stack
@@ -62,7 +62,7 @@ def merge_path(corpus: Corpus, m: int, k: int, gamma: float = 0.5) -> Iterator[F
     """The probabilities (n, clusters) at each level, from about `m` clusters down to `k`."""
     assignment = first_clusters(corpus.smoothed, max(k, min(m, len(corpus.vectors) // SETTINGS.min_size)))
     whitened = unit_rows(corpus.vectors * whitening(corpus.vectors))
-    weights = SETTINGS.surplus * np.array([SETTINGS.cosine_weight, SETTINGS.log_weight, SETTINGS.log_weight])
+    weights = SETTINGS.surplus * member_weights()
     while True:
         scores = stack(np.stack(cluster_scores(corpus, whitened, assignment)), weights)
         sizes = np.bincount(scores.argmax(axis=1), minlength=assignment.k)
@@ -84,8 +84,11 @@ def likelihood(corpus: Corpus, probabilities: Floats, concentration: float) -> f
 def cluster_without_labels(corpus: Corpus, k: int | None) -> Floats:
     """The probabilities (n, k) of `k` clusters, or of as many as there seem to be."""
     if k is None:
-        path = progress(merge_path(corpus, round(2 * len(corpus.vectors) ** 0.5), 1), "Finding groups")
-        return max(path, key=lambda level: likelihood(corpus, level, SETTINGS.concentration))
+        path = merge_path(corpus, round(2 * len(corpus.vectors) ** 0.5), 1, SETTINGS.unequal_gamma)
+        return max(
+            progress(path, "Finding groups"),
+            key=lambda level: likelihood(corpus, level, SETTINGS.concentration),
+        )
     paths = (
         merge_path(corpus, SETTINGS.surplus * (k + 8), k, gamma) for gamma in (1, SETTINGS.unequal_gamma)
     )

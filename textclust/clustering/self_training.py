@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .corpus import Corpus, cluster_scores, whitening
+from .corpus import Corpus, cluster_scores, member_weights, whitening
 from .scores import Assignment, centroid_scores, origin, whiten
 from .settings import SETTINGS
 from .shares import em_shares, shrink, with_shares
@@ -104,7 +104,7 @@ def self_train(
     ]
     runs, history = list(map(anchored, scores, anchors)), []
     weights: Floats = np.ones(1)
-    prior = [SETTINGS.log_weight, SETTINGS.cosine_weight, SETTINGS.log_weight, SETTINGS.log_weight]
+    prior = [SETTINGS.log_weight, *member_weights()]
     scale = whitening(corpus.vectors)
     for _ in progress(range(SETTINGS.rounds), "Clustering"):
         before = Assignment.likeliest(runs[-1])

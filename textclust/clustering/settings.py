@@ -40,7 +40,7 @@ class Settings:
     surplus: int = 4  # first clusters for each final one
     min_size: int = 5  # texts; fewer are no category
     unequal_gamma: float = 0.2  # how much size counts in a merge, where categories differ a hundredfold
-    concentration: float = 9.0  # low enough that paraphrases of one request are not two categories
+    concentration: float = 9.5  # low enough that paraphrases of one request are not two categories
     min_evidence: float = 8.0  # nats, for a missed category; random labels of every class seldom give 5
     min_auc: float = 0.75  # labels that were merely taken from one part of a file reach about 0.7
     doubt_weight: float = 3.0  # nats between a candidate that the model is surest of and the least sure

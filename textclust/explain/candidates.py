@@ -6,13 +6,13 @@
 __all__ = ['COLUMNS', 'candidate_groups', 'evidence', 'find_candidates']
 
 # %% ../../nbs/api/explain/candidates.ipynb #f76ae095
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..clustering.candidates import chance_of_so_few, ranked_groups
+from ..clustering.candidates import BATCH, chance_of_so_few, weak_candidates
 from .description import keywords, name_clusters, typical
 from ..model.fitted import FittedData
 from ..utils.arrays import UNLABELLED, Ints
@@ -27,10 +27,11 @@ def candidate_groups(fitted: FittedData, n: int) -> list[tuple[int | None, Ints]
     )
     largest = np.argsort(-np.bincount(clusters, corpus.weights), kind="stable").tolist()
     new = [(cluster, np.flatnonzero(clusters == cluster)) for cluster in largest if cluster > y.max()]
-    weaker = ranked_groups(corpus, y, fitted.fit.out_of_fold()[: len(y)].max(axis=1), clusters > y.max())
-    return list(
-        islice(chain(((c, rows) for c, rows in new if len(rows)), ((None, rows) for rows in weaker)), n)
-    )
+    new = [(cluster, rows) for cluster, rows in new if len(rows)]
+    if (wanted := BATCH * -(-max(n - len(new), 0) // BATCH)) not in fitted.candidates:
+        weaker = weak_candidates(corpus, y, fitted.fit.out_of_fold()[: len(y)], clusters > y.max())
+        fitted.candidates[wanted] = list(islice(weaker, wanted))
+    return [*new, *((None, rows) for rows in fitted.candidates[wanted])][:n]
 
 # %% ../../nbs/api/explain/candidates.ipynb #26e4d29c
 def evidence(n_labels: int, total: int, share: float, host: Any) -> str:

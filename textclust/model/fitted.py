@@ -6,7 +6,7 @@
 __all__ = ['Fit', 'FittedData']
 
 # %% ../../nbs/api/model/fitted.ipynb #372f8ff6
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -65,6 +65,7 @@ class FittedData:
     fit: Fit
     predictor: Predictor
     seed: int
+    candidates: dict[int, list[Ints]] = field(default_factory=dict)  # kept by `explain.candidates`
 
     @cached_property
     def texts(self) -> list[str]:
