@@ -27,10 +27,22 @@ class Table:
     types: dict[int, Any] = field(default_factory=dict)  # Arrow types by position, where they are known
     delimiter: str = ","  # for writing CSV
     spreadsheet: bool = False  # saved by a spreadsheet program, so the output is likely to be opened in one
+    source: Any = None  # a `Sheet`, or an Arrow schema
+    origins: dict[int, int] = field(default_factory=dict)  # by position, the position in `source`
 
     def rows(self) -> Iterator[Row]:
         """Each row, with one cell for each column."""
         return chain.from_iterable(zip(*block) for block in self.blocks())
+
+    def select(self, kept: Sequence[int]) -> "Table":
+        """The table with only the columns at these positions."""
+        return replace(
+            self,
+            columns=[self.columns[old] for old in kept],
+            blocks=lambda: ([block[old] for old in kept] for block in self.blocks()),
+            types={new: self.types[old] for new, old in enumerate(kept) if old in self.types},
+            origins={new: self.origins[old] for new, old in enumerate(kept) if old in self.origins},
+        )
 
 # %% ../../nbs/api/tables/table.ipynb #12cd8224
 BLOCK_ROWS = 5_000  # at most: enough to keep a model busy
@@ -76,6 +88,11 @@ class ReadOptions:
     encoding: str | None = None
     delimiter: str | None = None
     quotes: bool = True
+
+    @property
+    def text_names(self) -> list[str]:
+        """The names that the user gave for the texts."""
+        return [self.text] if self.text else []
 
 # %% ../../nbs/api/tables/table.ipynb #2ae21768
 def unused_name(name: str, taken: Iterable[str]) -> str:

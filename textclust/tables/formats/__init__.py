@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ..sheet import report_losses
 from ..table import MAX_COLUMNS, ReadOptions, Table, with_unique_columns
 from ...utils.files import atomic
 
@@ -20,8 +21,15 @@ class Format(NamedTuple):
 
     read: Callable[[Path, ReadOptions], Table]
     write: Callable[[Table, Path], None]
-    prepare: Callable[[Table], Table] = lambda table: table
+    check: Callable[[Table], Table] = lambda table: table
     folder: bool = False
+    workbook: bool = False
+
+    def prepare(self, table: Table) -> Table:
+        """The table as `write` needs it, after a notice of whatever this format will not keep."""
+        checked = self.check(table)
+        report_losses(table, self.workbook)
+        return checked
 
 
 WRITABLE = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
@@ -36,9 +44,10 @@ def format_of(path: Path, allowed: tuple[str, ...]) -> Format:
             f"Cannot use {path} as a table here. Its format must be one of {', '.join(allowed)}."
         )
     if suffix in (".xlsx", ".xlsm"):
-        from textclust.tables.formats.excel import check_fits, read_excel, write_excel
+        from textclust.tables.formats.excel import read_excel
+        from textclust.tables.formats.excel_writer import check_fits, write_excel
 
-        return Format(read_excel, write_excel, check_fits)
+        return Format(read_excel, write_excel, check_fits, workbook=True)
     if suffix == ".parquet":
         from textclust.tables.formats.parquet import read_parquet, with_types, write_parquet
 
