@@ -70,9 +70,4 @@ def user_columns(table: Table, needed: Collection[str | None] = ()) -> Table:
             "Corrections count only in the label column."
         )
     kept = [index for index in range(len(table.columns)) if index not in dropped]
-    return replace(
-        table,
-        columns=rename_clashes([table.columns[index] for index in kept]),
-        blocks=lambda: ([block[index] for index in kept] for block in table.blocks()),
-        types={new: table.types[old] for new, old in enumerate(kept) if old in table.types},
-    )
+    return replace(table.select(kept), columns=rename_clashes([table.columns[index] for index in kept]))
