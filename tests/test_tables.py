@@ -105,32 +105,30 @@ def test_a_column_is_escaped_as_its_cells_would_be(column):
     assert list(map_column(unescape_formula, column)) == list(map(unescape_formula, column))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
 @pytest.mark.parametrize("content", [CSV, SEMICOLONS])
 def test_encodings_and_delimiters(saved, content, encoding):
     assert read(saved(content, encoding=encoding)) == (["id", "text", "label"], ROWS)
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["café", "I can’t", "£20", "naïve résumé", "Mañana", "perché è così", "Größe", "a\xa0b", "São João"],
+    ("encoding", "text"), [("cp1252", "perché è così"), ("cp1251", "Верните деньги"), ("gbk", "我想申请退款")]
 )
-def test_a_small_windows_1252_file_is_right_and_announced(saved, caplog, text):
-    rows = [["1", "Where is my parcel?"], ["2", text], ["3", "I was charged twice for this order"]]
-    content = "id,text\r\n" + "".join(f"{number},{cell}\r\n" for number, cell in rows)
-    assert read(saved(content, encoding="cp1252"))[1] == rows
-    assert "cp1252" in caplog.text and "--encoding" in caplog.text
+def test_a_code_page_is_not_guessed(saved, encoding, text):
+    path = saved(f"id,text\r\n1,Where is my parcel?\r\n2,{text}\r\n", encoding=encoding)
+    with pytest.raises(ValueError, match="Line 3 .* --encoding"):
+        read(path)
+    assert read(path, encoding=encoding)[1][1] == ["2", text]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "texts"),
-    [
-        ("cp1251", ["Не могу войти в аккаунт", "Верните деньги за заказ", "Посылка так и не пришла"]),
-        ("gbk", ["我的信用卡丢了怎么办", "我想申请退款", "快递还没有到", "无法登录我的账户"]),
-    ],
-)
-def test_regional_code_pages(saved, encoding, texts):
-    assert read(saved("\n".join(["text", *texts]), encoding=encoding))[1] == [[text] for text in texts]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("before", [0, 3000])
+def test_a_stray_byte_is_an_error_with_its_line(tmp_path, encoding, before):
+    good = "Très déçu \ufffd\n"
+    path = tmp_path / "in.csv"
+    path.write_bytes(("text\n" + good * before).encode(encoding) + b"I can\x92t\n" + good.encode() * 9)
+    with pytest.raises(ValueError, match=f"Line {before + 2:,} "):
+        read(path)
 
 
 def test_the_encoding_can_be_named(saved):
