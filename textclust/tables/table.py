@@ -89,11 +89,6 @@ class ReadOptions:
     delimiter: str | None = None
     quotes: bool = True
 
-    @property
-    def text_names(self) -> list[str]:
-        """The names that the user gave for the texts."""
-        return [self.text] if self.text else []
-
 # %% ../../nbs/api/tables/table.ipynb #2ae21768
 def unused_name(name: str, taken: Iterable[str]) -> str:
     """`name`, with a number added if it is taken."""

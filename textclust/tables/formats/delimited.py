@@ -40,7 +40,7 @@ SNIFFED = 8000  # characters: CleverCSV is thorough, and slow on more
 
 def find_delimiter(head: list[str], options: ReadOptions) -> str:
     """The character between cells, given a file's first lines."""
-    expected = set(map(normalise, [*(options.text_names or ["text"]), options.label or "label"]))
+    expected = {normalise(options.text or "text"), normalise(options.label or "label")}
 
     def beside_a_name(line: str) -> list[str]:
         marks = [mark for mark in DELIMITERS if mark in line] or list(DELIMITERS)

@@ -13,7 +13,14 @@ from typing import Any
 
 from ..cells import as_text, normalise, unwrap
 from ..extra_headers import mark_extra_headers
-from .workbook import Workbook, Worksheet, bounds, finish_layout, workbook_errors
+from textclust.tables.formats.workbook import (
+    PaddedNumber,
+    Workbook,
+    Worksheet,
+    bounds,
+    finish_layout,
+    workbook_errors,
+)
 from textclust.tables.header import (
     HEAD_ROWS,
     MAX_TITLE,
@@ -64,7 +71,7 @@ def fill_merged(rows: Iterable[tuple[int, Row]], merged: Iterable[tuple[range, r
         cells = list(row)
         active = [(column, stop, value) for column, stop, value in active if number < stop]
         for column, _, value in active:
-            cells[column] = value
+            cells[column] = str(value) if isinstance(value, PaddedNumber) else value  # it may lack the format
         active += [
             (column, stop, row[column]) for column, stop in starts.get(number, []) if column < len(row)
         ]

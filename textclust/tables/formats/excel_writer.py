@@ -72,9 +72,9 @@ EXCEL_ROWS, EXCEL_CELL = 1_048_576, 32_767
 
 def check_fits(table: Table) -> Table:
     """The table itself, if a sheet can hold it and the result columns."""
-    from textclust.tables.results import Results  # which imports pandas
+    from textclust.tables.results import with_results  # which imports pandas
 
-    if len(table.columns) + len(Results._fields) > MAX_COLUMNS:
+    if len(with_results(table, lambda blocks: ()).columns) > MAX_COLUMNS:
         raise ValueError(
             f"Excel holds {MAX_COLUMNS:,} columns, and {table.name} leaves no room for the results. "
             "Write .csv instead."
@@ -118,7 +118,10 @@ class RowWriter:
             value = cells[self.positions[column]]
             cell = value if isinstance(value, Cell) else WriteOnlyCell(self.sheet, value)
             if column in style_ids:
-                cell._style = self.styles[style_ids[column]]
+                dated = cell.number_format if cell.is_date else None
+                cell._style = copy(self.styles[style_ids[column]])
+                if dated and cell.number_format == "General":  # which would show a day's serial number
+                    cell.number_format = dated
             if link := self.layout.links.get((row, column)):
                 cell._hyperlink = copy(link)  # the public setter would fill an empty cell with the address
             cell.comment = self.layout.comments.get((row, column))

@@ -34,7 +34,8 @@ def with_pandas_metadata(schema: Any, source: Any, origins: dict[int, int]) -> A
     """`schema` with what pandas recorded in `source` about the columns that `origins` maps to it."""
     if not (metadata := source.pandas_metadata):
         return schema
-    names = {source.names[old]: schema.names[new] for new, old in origins.items()}
+    pairs = ((source[old], schema[new]) for new, old in origins.items())
+    names = {old.name: new.name for old, new in pairs if old.type == new.type}
     columns = [
         entry | {"field_name": names[old], "name": names[old] if entry["name"] == old else entry["name"]}
         for entry in metadata["columns"]

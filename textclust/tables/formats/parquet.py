@@ -236,7 +236,7 @@ def read_folder(folder: Path, options: ReadOptions) -> Table:
             for batch in file_batches(Path(fragment.path), unit, len(schema)):
                 yield [ArrowColumn(column_of(batch, field, keys.get(field.name))) for field in schema]
 
-    origins = {i: i for i, field in enumerate(first) if field.type == schema[i].type}
+    origins = {index: index for index in range(len(first))}
     return Table(
         str(folder), schema.names, blocks, dict(enumerate(schema.types)), source=first, origins=origins
     )
