@@ -7,7 +7,7 @@ __all__ = ['or_lazily', 'TextEstimator']
 
 # %% ../../nbs/api/model/estimator.ipynb #a3c77567
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, ClassVar, Self
 
@@ -45,6 +45,7 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     known_: NDArray[np.bool_]
     history_: list[dict[str, float]]
     predictor_: Predictor
+    text_columns: Sequence[str] = ()  # of the file that `textclust cluster` fitted it on
 
     @property
     def encoder_(self) -> Encoder:
@@ -103,6 +104,7 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             "classes": self.classes_.tolist(),
             "known": self.known_,
             "history": self.history_,
+            "text_columns": list(self.text_columns),
             **predictor_state(self.predictor_),
         }
 
@@ -112,6 +114,7 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         self.set_params(**state["settings"] | {"encoder": state["settings"]["encoder"] or self.encoder_})
         self.classes_ = name_array(state["classes"])
         self.known_, self.history_ = state["known"], state["history"]
+        self.text_columns = state.get("text_columns", ())
         return self
 
     def for_prediction(self) -> Self:
