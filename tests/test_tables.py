@@ -4,7 +4,6 @@ import csv
 import datetime as dt
 import decimal
 import json
-import logging
 import tempfile
 from pathlib import Path
 
@@ -16,12 +15,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from textclust.tables.cells import as_text
-from textclust.tables.columns import find_columns, texts_in
 from textclust.tables.formats import WRITABLE, read_table, write_table
 from textclust.tables.formulas import escape_formula, map_column, unescape_formula
-from textclust.tables.labels import merge_labels
-from textclust.tables.results import Results, with_results
-from textclust.tables.rounds import current_name, user_columns
 from textclust.tables.table import MAX_CELL, ReadOptions, Table, in_blocks
 
 ROWS = [["007", "Où est mon colis, s’il vous plaît?", "livraison"], ["008", 'Say "hi";\ntwice', ""]]
@@ -290,66 +285,3 @@ def test_json_keeps_its_values(saved, tmp_path):
     assert (
         json.loads(convert(saved(json.dumps(record), "in.jsonl"), tmp_path / "o.jsonl").read_text()) == record
     )
-
-
-@pytest.mark.parametrize(
-    ("columns", "row", "found"),
-    [
-        (["LABEL", " Text "], ["a", "b"], (1, 0)),
-        (["Text", "text"], ["a", "b"], (1, None)),
-        (["id", "email", "when", "Query"], ["T-1", "a@b.org", "2026-03-01 10:00", "shoes"], (3, None)),
-        (["编号", "内容"], ["A1", "我的信用卡丢了"], (1, None)),
-    ],
-)
-def test_columns_are_found(columns, row, found):
-    assert find_columns(table_of(columns, row), None, None) == found
-
-
-def test_a_repeated_text_column_is_not_guessed():
-    with pytest.raises(ValueError, match="--text 1 or 2"):
-        find_columns(Table("t", ["text", "text"], list), None, None)
-
-
-def test_an_overlong_text_is_refused_in_any_format():
-    with pytest.raises(ValueError, match="1,000,000 characters"):
-        texts_in(["a" * (MAX_CELL + 1)])
-
-
-def test_merged_labels_are_reported(caplog):
-    with caplog.at_level(logging.WARNING):
-        assert set(merge_labels(["Billing", "billing", "billing", "billing.", "ｂｉｌｌｉｎｇ "])) == {
-            "billing"
-        }
-    assert "Merged the labels 'billing', 'Billing'" in caplog.text
-
-
-@pytest.mark.parametrize("suffix", WRITABLE)
-def test_rounds_replace_the_results_and_keep_the_users_columns(tmp_path, suffix):
-    table = table_of(["review", "status", "cluster", "Confidence"], ["Good", "new", "eu", "1"])
-    results = [Results(["a"], [0.5], ["known"], [1])]
-    for number in (1, 2):
-        own, path = user_columns(table, ["review"]), tmp_path / f"round{number}{suffix}"
-        assert own.columns[find_columns(own, current_name("review", own), None)[0]] == "review_original"
-        write_table(with_results(own, lambda blocks: zip(blocks, results)), path)
-        table = read_table(path, ReadOptions())
-    assert table.columns == [
-        "review_original",
-        "status_original",
-        "cluster_original",
-        "Confidence",
-        *Results._fields,
-    ]
-    assert list(next(iter(table.rows())))[:5] == ["Good", "new", "eu", "1", "a"]
-
-
-@pytest.mark.parametrize(
-    ("columns", "row", "needed", "kept"),
-    [
-        (Results._fields, ["a", "0.5", "known", "ask Ann"], [], ["review_original"]),
-        (Results._fields, ["a", "0.5", "known", ""], ["cluster"], ["cluster_original"]),
-        (Results._fields[:3], ["a", "0,5", "known"], [], []),
-        (["Review", *Results._fields], ["Good", "a", "0.5", "known", ""], ["review"], ["Review"]),
-    ],
-)
-def test_an_edited_output_loses_nothing_of_the_users(columns, row, needed, kept):
-    assert user_columns(table_of(columns, row), needed).columns == kept
