@@ -1,20 +1,23 @@
 """The command line, run in this process on word features, and a few times as a process of its own."""
 
 import csv
+import errno
 import signal
 import subprocess
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import textclust
 from textclust import TextClusterer
 from textclust.cli import main
-from textclust.commands.arguments import make_parser
+from textclust.commands.arguments import COMMANDS, make_parser
 from textclust.commands.cluster import make_model
-from textclust.tables.formats import read_table
-from textclust.tables.table import ReadOptions
+from textclust.tables.formats import read_table, write_table
+from textclust.tables.table import ReadOptions, Table, in_blocks
 
 TOPICS = {
     "billing": "invoice charge refund",
@@ -51,18 +54,18 @@ def files():
     return {path.name: path.read_bytes() for path in Path().iterdir()}
 
 
-def test_cluster_adds_four_columns_to_every_row(capsys):
+def test_cluster_adds_its_columns_to_every_row(capsys):
     assert main(["cluster", "in.csv", "-o", "out.csv", "--review", "4", *FAST]) == 0
     rows = load("out.csv")
     assert [dict(list(row.items())[:4]) for row in rows] == load("in.csv")
-    assert list(rows[0])[4:] == ["cluster", "confidence", "status", "review"]
-    assert [row["status"] for row in rows] == (["labelled"] * 3 + ["known"] * 9) * 2 + ["new"] * 12 + [
-        "empty"
-    ]
+    assert list(rows[0])[4:] == ["cluster", "confidence", "status", "review", "predicted", "last_label"]
+    statuses = [row["status"] for row in rows]
+    assert statuses[:24] == (["labelled"] * 3 + ["known"] * 9) * 2 and statuses[36:] == ["empty"]
+    assert set(statuses[24:36]) - {"outlier"} == {"new"} and len({row["cluster"] for row in rows[24:36]}) == 1
     assert all(row["cluster"] == row["truth"] for row in rows[:24]) and "password" in rows[24]["cluster"]
     assert rows[-1]["cluster"] == rows[-1]["confidence"] == ""
     assert sorted(row["review"] for row in rows if row["review"]) == ["1", "2", "3", "4"]
-    table = [line.split() for line in capsys.readouterr().out.splitlines()[-3:]]
+    table = [line.split() for line in capsys.readouterr().out.split("\n\n")[1].splitlines()[1:]]
     assert sorted(line[:3] for line in table[:2]) == [["-1", "known", "12"], ["billing", "known", "12"]]
 
 
@@ -106,10 +109,158 @@ def test_evaluate_says_when_a_score_means_little(capsys):
     assert main(["evaluate", "out.csv", "--truth", "cluster"]) == 1
 
 
-def test_a_file_of_mostly_minus_one_gets_a_warning(tickets, capsys):
-    save("in.csv", [["text", "label"], *([text, label or -1] for _, text, label, _ in tickets)])
-    assert main(["cluster", "in.csv", "--encoder", "tfidf"]) == 0
-    assert "Most labels are -1" in capsys.readouterr().err
+def test_a_placeholder_is_blank_unless_the_user_says_otherwise(tickets, capsys):
+    rows = [
+        [text, label or "NULL", truth if n % 3 == 0 else "NA"]
+        for n, (_, text, label, truth) in enumerate(tickets)
+    ]
+    save("in.csv", [["text", "label", "checked"], *rows])
+    assert main(["cluster", "in.csv", "-o", "out.csv", *FAST]) == 0
+    assert "'NULL', on 30 rows, is read as blank" in capsys.readouterr().err
+    assert [row["status"] for row in load("out.csv")].count("labelled") == 6
+    assert main(["evaluate", "out.csv", "--truth", "checked"]) == 0
+    out, err = capsys.readouterr()
+    assert out.startswith("Scored on 10 ") and "flatter" not in err
+    assert main(["cluster", "in.csv", "-o", "out.csv", "--unlabelled", "blank", *FAST]) == 0
+    assert load("out.csv")[-1]["cluster"] == "NULL"
+
+
+def test_a_labelled_row_shows_what_the_model_would_have_said(tickets):
+    rows = [[text, truth] for _, text, _, truth in tickets]
+    rows[0][1] = "login"
+    save("in.csv", [["text", "label"], *rows])
+    assert main(["cluster", "in.csv", "-o", "out.csv", *FAST]) == 0
+    assert [load("out.csv")[0][name] for name in ("cluster", "predicted")] == ["login", "billing"]
+
+
+def retype(name, changes):
+    """Change cells of an output, as `{(row, column): value}`."""
+    rows = load(name)
+    for (row, column), value in changes.items():
+        rows[row][column] = value
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    write_table(
+        Table(name, columns, lambda: in_blocks([list(map(row.get, columns)) for row in rows])), Path(name)
+    )
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_corrections_are_labels_from_then_on(name):
+    main(["cluster", "in.csv", "-o", name, *FAST])
+    retype(name, {(0, "cluster"): "login", (1, "Label"): "login", (2, "Label"): "", (30, "cluster"): "login"})
+    assert main(["cluster", name, "-o", "two.jsonl", *FAST]) == 0
+    assert main(["cluster", "two.jsonl", "-o", "three.csv", *FAST]) == 0
+    rows = load("three.csv")
+    assert list(rows[0]) == list(load(name)[0]) and rows[2]["status"] != "labelled"
+    for row in (0, 1, 30):
+        assert [rows[row][column] for column in ("Label", "cluster", "status")] == [
+            "login",
+            "login",
+            "labelled",
+        ]
+
+
+def test_predict_keeps_corrections_and_evaluate_ignores_them(capsys):
+    main(["cluster", "in.csv", "-o", "out.csv", "--save", "model.textclust", *FAST])
+    retype("out.csv", {(30, "cluster"): "login"})
+    assert main(["predict", "model.textclust", "out.csv", "-o", "again.csv"]) == 0
+    assert load("again.csv")[30]["Label"] == "login"
+    assert main(["evaluate", "out.csv", "--truth", "truth"]) == 0
+    assert "accuracy by name  0.600" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("column", ["Label", "cluster", "review", "my notes"])
+def test_an_output_that_was_typed_in_is_not_replaced(capsys, column):
+    command = ["cluster", "in.csv", "-o", "out.xlsx", *FAST]
+    assert main([*command, "--save", "model.textclust"]) == 0
+    retype("out.xlsx", {(30, column): "login"})
+    before = files()
+    assert main(command) == main(["predict", "model.textclust", "in.csv", "-o", "out.xlsx"]) == 1
+    assert "another name after -o" in capsys.readouterr().err and files() == before
+
+
+def test_an_untouched_output_is_replaced_whatever_became_of_the_input(tickets):
+    command = ["cluster", "in.csv", "-o", "out.csv", *FAST]
+    assert main(command) == main([*command, "--label", "truth"]) == 0
+    save("in.csv", [["id", "text", "label", "more"], *reversed(tickets)])
+    assert main(command) == 0 and len(load("out.csv")) == 36
+
+
+def test_text_columns_are_joined_and_the_model_remembers_them(tickets, capsys):
+    rows = [[*text.rsplit(" ", 1), label] for _, text, label, _ in tickets]
+    save("in.csv", [["review", "Case", "label"], *rows])
+    assert main(["cluster", "in.csv", "--text", "1", "--text", "case", "--save", "m.textclust", *FAST]) == 0
+    assert textclust.load("m.textclust").text_columns == ["review", "Case"]
+    save("new.csv", [["text", "case", "review"], [TOPICS["-1"], "", TOPICS["billing"]], ["", "case1", ""]])
+    assert (
+        main(["predict", "m.textclust", "new.csv"])
+        == main(["predict", "m.textclust", "in.clustered.csv"])
+        == 0
+    )
+    first, second = load("new.clustered.csv")
+    assert first["cluster"] == "billing" and second["status"] != "empty"
+    save("plain.csv", [["text"], [TOPICS["billing"]]])
+    assert main(["predict", "m.textclust", "plain.csv"]) == 0
+    save("half.csv", [["id", "review"], [1, TOPICS["billing"]]])
+    assert main(["predict", "m.textclust", "half.csv"]) == 1 and "lacks 'Case'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("body", ["It is late", "Late, and wet"])
+def test_two_names_in_one_option_are_no_column(capsys, body):
+    save("in.csv", [["title", "body"], ["Parcel", body], ["Card", "It is lost"]])
+    assert main(["cluster", "in.csv", "--text", "title,body", *FAST]) == 1
+    assert "no column 'title,body'" in (error := capsys.readouterr().err) and "repeat it" in error
+
+
+def test_two_runs_at_once_both_survive(monkeypatch, tickets, capsys):
+    Path("feb").mkdir()
+    save("feb/in.csv", [["id", "text", "label", "truth"], *tickets[:30]])
+    fit = TextClusterer.fit
+
+    def fit_while_another_run_ends(self, *data):
+        monkeypatch.setattr(TextClusterer, "fit", fit)
+        assert main(["cluster", "feb/in.csv", *FAST]) == 0
+        return fit(self, *data)
+
+    monkeypatch.setattr(TextClusterer, "fit", fit_while_another_run_ends)
+    assert main(["cluster", "in.csv", *FAST]) == 0
+    assert [len(load(name)) for name in ("in.clustered.csv", "in.clustered-2.csv")] == [30, 37]
+    assert "Wrote in.clustered-2.csv" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
+def test_no_output_is_more_open_than_the_input():
+    Path("in.csv").chmod(0o600)
+    Path("page.html").touch(0o644)
+    assert main(["cluster", "in.csv", "--save", "model.textclust", "--report", "page.html", *FAST]) == 0
+    assert {path.stat().st_mode & 0o777 for path in Path().iterdir()} == {0o600}
+    Path("parts").mkdir()
+    pd.read_csv("in.csv").to_parquet("parts/0.parquet")
+    Path("parts/0.parquet").chmod(0o400)
+    assert main(["predict", "model.textclust", "parts"]) == 0
+    assert [path.stat().st_mode & 0o777 for path in sorted(Path().glob("parts.clustered/**/"))] == [0o700]
+    assert [path.stat().st_mode & 0o777 for path in Path("parts.clustered").iterdir()] == [0o600]
+
+
+def test_a_locked_output_fails_before_the_fit(monkeypatch, capsys):
+    Path("out.xlsx").touch()
+    open_file = Path.open
+
+    def as_on_windows(path, mode="r", *options, **named):
+        if path.name == "out.xlsx" and "+" in mode:
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return open_file(path, mode, *options, **named)
+
+    monkeypatch.setattr(Path, "open", as_on_windows)
+    monkeypatch.setattr(TextClusterer, "fit", ctrl_c)
+    assert main(["cluster", "in.csv", "-o", "out.xlsx", *FAST]) == 1
+    assert "another program has it open" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_states_its_default(command):
+    COMMANDS[command][0](parser := ArgumentParser(add_help=False))
+    assert all("default: " in action.help for action in parser._actions if not action.required)
 
 
 @pytest.mark.parametrize("output", ["new.csv", "new.xlsx", "new.jsonl", "new.parquet"])

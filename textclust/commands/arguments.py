@@ -4,11 +4,13 @@
 
 # %% auto #0
 __all__ = ['EFFORTS', 'BENCHMARKS', 'COMMANDS', 'Parser', 'whole_number', 'cluster_count', 'delimiter', 'add_reading',
-           'add_input_and_output', 'read_options', 'add_cluster', 'add_predict', 'add_evaluate', 'add_example',
-           'add_runs', 'add_reproduce', 'add_benchmark', 'make_parser']
+           'add_unlabelled', 'add_input_and_output', 'read_options', 'add_cluster', 'add_predict', 'add_evaluate',
+           'add_example', 'add_runs', 'add_reproduce', 'add_benchmark', 'make_parser']
 
 # %% ../../nbs/api/commands/arguments.ipynb #58cc9a70
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
@@ -44,18 +46,39 @@ def delimiter(given: str) -> str:
         raise ArgumentTypeError(f"expected one character such as ';', or tab, not {given!r}")
     return given if len(given) == 1 else "\t"
 
-# %% ../../nbs/api/commands/arguments.ipynb #24e3e3bb
+# %% ../../nbs/api/commands/arguments.ipynb #49f4092f
 def add_reading(parser: ArgumentParser) -> None:
     """Options for a file that is not read correctly without them."""
     add = parser.add_argument_group("if the file is misread").add_argument
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or gb18030")
-    add("--delimiter", type=delimiter, metavar="MARK", help="the character between cells, or tab")
-    add("--no-quotes", dest="quotes", action="store_false", help="quotation marks are ordinary characters")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the texts)")
+    add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or gb18030 (default: from the file)")
+    add(
+        "--delimiter",
+        type=delimiter,
+        metavar="MARK",
+        help="the character between cells, or tab (default: from the file)",
+    )
+    add(
+        "--no-quotes",
+        dest="quotes",
+        action="store_false",
+        help="quotation marks are ordinary characters (default: they enclose cells)",
+    )
 
 
-def add_input_and_output(parser: ArgumentParser) -> None:
-    """The table to read, its text column and the table to write."""
+def add_unlabelled(parser: ArgumentParser) -> None:
+    """The option that says which label stands for none."""
+    parser.add_argument(
+        "--unlabelled",
+        default="auto",
+        metavar="WORD",
+        help="the word that means no class, or blank if only blanks do "
+        "(default: a placeholder such as NA or NULL, if it is on most rows)",
+    )
+
+
+def add_input_and_output(parser: ArgumentParser, text: str) -> None:
+    """The table to read, its text columns, whose default `text` describes, and the table to write."""
     add = parser.add_argument
     add(
         "input",
@@ -63,15 +86,28 @@ def add_input_and_output(parser: ArgumentParser) -> None:
         metavar="INPUT",
         help=".csv, .tsv, .xlsx, .jsonl, .txt, .parquet, or a folder of Parquet files",
     )
-    add("-o", "--output", type=Path, metavar="OUT", help="default: a new NAME.clustered.EXT in this folder")
-    add("--text", metavar="COLUMN", help="name or number (default: text, or the only column of sentences)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="OUT",
+        help="the table to write (default: a new NAME.clustered.EXT in this folder)",
+    )
+    add(
+        "--text",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help=f"name or number; repeat it to join several columns (default: {text})",
+    )
     add_reading(parser)
 
-
-def read_options(arguments: Namespace) -> ReadOptions:
-    """What the options say about the file."""
-    names = vars(ReadOptions())
-    return ReadOptions(**{name: value for name, value in vars(arguments).items() if name in names})
+# %% ../../nbs/api/commands/arguments.ipynb #00110904
+def read_options(arguments: Namespace, texts: Sequence[str] = ()) -> ReadOptions:
+    """What the options, and the names of the text columns, say about the file."""
+    given = {name: value for name, value in vars(arguments).items() if name in vars(ReadOptions())}
+    given["text"] = re.split(r",(?=\S)", texts[0])[0] if texts else None
+    return ReadOptions(**given)
 
 # %% ../../nbs/api/commands/arguments.ipynb #2ef7cb52
 EFFORTS = ("fast", "default", "best")
@@ -79,58 +115,91 @@ EFFORTS = ("fast", "default", "best")
 
 def add_cluster(parser: ArgumentParser) -> None:
     """The options of `textclust cluster`."""
-    add_input_and_output(parser)
+    add_input_and_output(parser, "text, or the only column of sentences")
     add = parser.add_argument
-    add("--label", metavar="COLUMN", help="your labels, blank on most rows (default: label, if there is one)")
+    add(
+        "--label",
+        metavar="COLUMN",
+        help="your labels, blank on most rows (default: label, or the last round's)",
+    )
+    add_unlabelled(parser)
     add(
         "-k",
         type=cluster_count,
         default="auto",
         metavar="N|auto",
-        help="your classes and new clusters together",
+        help="your classes and new clusters together (default: %(default)s)",
     )
     add(
         "--encoder",
         default="auto",
         metavar="NAME",
-        help="auto, tfidf, lstm, ..., a Hugging Face model or a folder",
+        help="auto, tfidf, lstm, ..., a Hugging Face model or a folder (default: %(default)s)",
     )
     add(
         "--word-vectors",
         metavar="NAME|FILE",
-        help="start nbow, lstm, tcnn or dcnn from a word2vec or GloVe file, or from an encoder of words",
+        help="start nbow, lstm, tcnn or dcnn from a word2vec or GloVe file, or from an encoder of words "
+        "(default: random vectors)",
     )
     add(
         "--effort",
         choices=EFFORTS,
         default="default",
-        help="fast suits very large files; best fine-tunes the encoder",
+        help="fast suits very large files; best fine-tunes the encoder (default: the one between them)",
     )
-    add("--seed", type=whole_number, default=0, metavar="N", help="the same seed gives the same result")
     add(
-        "--review", type=whole_number, default=30, metavar="N", help="rows to suggest labelling (default: 30)"
+        "--seed",
+        type=whole_number,
+        default=0,
+        metavar="N",
+        help="the same seed gives the same result (default: %(default)s)",
+    )
+    add(
+        "--review",
+        type=whole_number,
+        default=30,
+        metavar="N",
+        help="rows to suggest labelling (default: %(default)s)",
     )
     add(
         "--review-random",
         action="store_true",
-        help="suggest random rows, which give a fair estimate of accuracy",
+        help="suggest random rows, which give a fair estimate of accuracy (default: the most useful rows)",
     )
-    add("--save", type=Path, metavar="MODEL", help="keep the model, for `textclust predict`")
-    add("--report", type=Path, metavar="PAGE.html", help="write a page with a map and a quality estimate")
+    add(
+        "--save",
+        type=Path,
+        metavar="MODEL",
+        help="keep the model, for `textclust predict` (default: not kept)",
+    )
+    add(
+        "--report",
+        type=Path,
+        metavar="PAGE.html",
+        help="write a page with a map and a quality estimate (default: no page)",
+    )
 
 
 def add_predict(parser: ArgumentParser) -> None:
     """The options of `textclust predict`."""
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a file written by --save")
-    add_input_and_output(parser)
-    add("--scheduler", metavar="ADDRESS", help="share the work among a Dask scheduler's workers")
+    add_input_and_output(parser, "the columns that the model was fitted on")
+    add(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="share the work among a Dask scheduler's workers (default: work here)",
+    )
 
 
 def add_evaluate(parser: ArgumentParser) -> None:
     """The options of `textclust evaluate`."""
     parser.add_argument("input", type=Path, metavar="OUT", help="a table written by cluster or predict")
-    parser.add_argument("--truth", required=True, metavar="COLUMN", help="the column of true classes")
+    parser.add_argument(
+        "--truth", required=True, metavar="COLUMN", help="the column of true classes (required)"
+    )
+    add_unlabelled(parser)
     add_reading(parser)
 
 
@@ -167,12 +236,16 @@ BENCHMARKS = {  # each name, and its module in `experiments`
 def add_runs(parser: ArgumentParser) -> None:
     """Options for the commands that keep run records."""
     add = parser.add_argument
-    add("--quick", action="store_true", help="a small run, which leaves the full records alone")
+    add(
+        "--quick",
+        action="store_true",
+        help="a small run, which leaves the full records alone (default: the full run)",
+    )
     add(
         "--folder",
         type=Path,
         default="results",
-        help="where runs are recorded and resumed (default: results)",
+        help="where runs are recorded and resumed (default: %(default)s)",
     )
 
 

@@ -9,15 +9,15 @@ __all__ = ['PREDICTED', 'truth_column', 'count_rows', 'scored_pairs', 'scores', 
 from argparse import Namespace
 from collections import Counter
 from dataclasses import replace
-from functools import cache
 
 from .arguments import read_options
 from ..evaluation.metrics import ami, f_measure, matched_accuracy
-from ..tables.cells import as_texts, int_if_whole, normalise
+from ..tables.cells import normalise
 from ..tables.columns import required_column
 from ..tables.formats import read_table
-from ..tables.labels import class_key
-from ..tables.results import Results
+from ..tables.labels import blank_classes, class_key, label_text
+from ..tables.results import RESULT_COLUMNS
+from ..tables.rounds import result_columns
 from ..tables.table import Table
 from ..utils.display import aligned, counted
 from ..utils.progress import log
@@ -29,41 +29,51 @@ def truth_column(table: Table, truth: str) -> int:
         raise ValueError(
             f"{table.name} has no cluster and status columns. Run `textclust cluster` on it first."
         )
-    renamed = truth in Results._fields and f"{truth}_original" in table.columns
+    renamed = truth in RESULT_COLUMNS and f"{truth}_original" in table.columns
     index = required_column(table, f"{truth}_original" if renamed else truth, "--truth")
-    if table.columns[index] in ("cluster", "status"):
+    if table.columns[index] in ("cluster", "status", "predicted"):
         raise ValueError(f"{truth!r} is the model's own answer. Pass --truth with a column of true classes.")
     return index
 
 
 def count_rows(table: Table, truth: int) -> Counter[tuple[str, ...]]:
     """How many rows have each true class, cluster, status and label. `truth` is never read as the label."""
-    indices = [truth, *map(table.columns.index, ["cluster", "status"])]
+    indices = [
+        truth,
+        *map(table.columns.index, ["predicted" if result_columns(table) else "cluster", "status"]),
+    ]
     labels = [i for i, name in enumerate(table.columns) if normalise(name) == "label" and i != truth]
     counts: Counter[tuple[str, ...]] = Counter()
-    key = cache(class_key)
     for block in table.blocks():
         columns = [block[index] for index in indices]
         columns.append(block[labels[0]] if labels else [""] * len(block[0]))
-        counts.update(zip(*(map(key, as_texts(map(int_if_whole, cells))) for cells in columns)))
+        counts.update(zip(*(map(label_text, cells) for cells in columns)))
     return counts
 
 # %% ../../nbs/api/commands/evaluate.ipynb #458d6dad
 PREDICTED = ("known", "new", "outlier")
 
 
-def scored_pairs(table: Table, truth: str) -> list[tuple[str, str]]:
+def scored_pairs(table: Table, truth: str, unlabelled: str = "auto") -> list[tuple[str, str]]:
     """The true class and the cluster of each row that counts."""
     counts = count_rows(table, truth_column(table, truth))
+    classes = Counter[str]()
+    for (true, *_), n in counts.items():
+        classes[true] += n
+    blanks = blank_classes(
+        {name: n for name, n in classes.items() if class_key(name)}, counts.total(), unlabelled
+    )
     pairs: list[tuple[str, str]] = []
     for (true, cluster, status, _), n in counts.items():
-        if true and cluster and status != "labelled":
-            pairs += [(true, cluster)] * n
+        if class_key(true) and true not in blanks and cluster and status != "labelled":
+            pairs += [(class_key(true), class_key(cluster))] * n
     if not pairs:
         raise ValueError(
             f"No unlabelled row of {table.name} has a class in {truth!r}. Fill in some, or check --truth."
         )
-    if labelled := sum(n for (*_, status, label), n in counts.items() if label and status in PREDICTED):
+    learned = {class_key(cluster) for _, cluster, *_ in counts} - {""}
+    predicted = ((label, n) for (*_, status, label), n in counts.items() if status in PREDICTED)
+    if labelled := sum(n for label, n in predicted if class_key(label) in learned):
         log.warning(
             f"Predicted rows with a label: {labelled:,}. If the model learned them, the scores flatter it."
         )
@@ -84,6 +94,6 @@ def scores(pairs: list[tuple[str, str]]) -> dict[str, float]:
 def run(arguments: Namespace) -> None:
     """Print the scores."""
     options = replace(read_options(arguments), text="cluster", label="status")  # these mark the header row
-    pairs = scored_pairs(read_table(arguments.input, options), arguments.truth)
+    pairs = scored_pairs(read_table(arguments.input, options), arguments.truth, arguments.unlabelled)
     print(f"Scored on {counted(len(pairs), 'unlabelled row')}.\n")
     print(aligned([[name, f"{score:.3f}"] for name, score in scores(pairs).items()], right=[1]))

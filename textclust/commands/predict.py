@@ -15,10 +15,10 @@ import textclust
 from .input_table import open_input
 from .scheduler import assign_on_workers, connect
 from ..tables.columns import texts_in
+from ..tables.destinations import OUTPUT, plan_destinations
 from ..tables.results import Results, make_results, split_results, with_results
 from ..tables.table import Block, in_batches
 from ..utils.display import aligned, counted, one_line, shorten
-from ..utils.files import atomic
 from ..utils.progress import progress
 
 # %% ../../nbs/api/commands/predict.ipynb #8812a604
@@ -40,13 +40,14 @@ def summary(sizes: Counter[Hashable], outliers: Counter[Hashable]) -> str:
 # %% ../../nbs/api/commands/predict.ipynb #43634dff
 def run(arguments: Namespace) -> None:
     """Stream the input through the model into the output."""
-    source = open_input(arguments, also_read={"the model": arguments.model})
+    destinations = plan_destinations(arguments.input, arguments.output, {"the model": arguments.model}, {})
     model = textclust.load(arguments.model)
+    source = open_input(arguments, destinations, model.text_columns)
     sizes, outliers = Counter[Hashable](), Counter[Hashable]()
 
     def assign(blocks: Iterable[Block]) -> Iterator[tuple[Block, Results]]:
         work = (
-            (batch, texts_in(cell for block in batch for cell in block[source.text]))
+            (batch, [text for block in batch for text in texts_in(block, source.text)])
             for batch in in_batches(blocks)
         )
         local = ((batch, model.assign(texts)) for batch, texts in work)
@@ -59,8 +60,8 @@ def run(arguments: Namespace) -> None:
     with (
         nullcontext() if arguments.scheduler is None else connect(arguments.scheduler) as client,
         progress(None, "Predicting") as bar,
-        atomic(source.output, source.format.folder) as scratch,
+        destinations.writing() as scratch,
     ):
-        source.format.write(with_results(source.table, assign), scratch)
-    print(one_line(f"Wrote {counted(sizes.total(), 'row')} to {source.output}."))
+        destinations.format.write(with_results(source.table, assign, source.label), scratch[OUTPUT])
+    print(one_line(f"Wrote {counted(sizes.total(), 'row')} to {destinations.paths[OUTPUT]}."))
     print(f"\n{summary(sizes, outliers)}")
