@@ -123,6 +123,7 @@ def add_cluster(parser: ArgumentParser) -> None:
         help="your labels, blank on most rows (default: label, or the last round's)",
     )
     add_unlabelled(parser)
+    add("--raw", action="store_true", help="keep markup, links and boilerplate (default: they are ignored)")
     add(
         "-k",
         type=cluster_count,

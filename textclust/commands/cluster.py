@@ -127,7 +127,12 @@ def make_model(arguments: Namespace) -> Any:
 
         encoder = started_network(encoder, arguments.word_vectors, arguments.seed)
     return textclust.TextClusterer(
-        arguments.k, encoder, effort=arguments.effort, unlabelled=None, random_state=arguments.seed
+        arguments.k,
+        encoder,
+        effort=arguments.effort,
+        clean=not arguments.raw,
+        unlabelled=None,
+        random_state=arguments.seed,
     )
 
 # %% ../../nbs/api/commands/cluster.ipynb #edc925e1
