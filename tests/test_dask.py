@@ -17,6 +17,7 @@ import pandas as pd
 import pytest
 from dask import delayed
 from distributed import Client, LocalCluster
+from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from test_sentence import tiny_model
 
@@ -126,6 +127,26 @@ def test_clusters_line_up_with_their_rows(model):
     found = frame.assign(cluster=model.predict(frame["text"])).compute()
     assert found["cluster"].tolist() == list(model.predict(found["text"])) and len(found) == 43
     assert model.transform(frame["text"]).compute().shape == model.transform(found["text"]).shape
+
+
+@pytest.mark.parametrize(
+    "names", [["bill", "post", "login"], [3, 2**60 + 1, 1], [0.5, 1.5, 2.5], [True, False, True]]
+)
+def test_results_can_be_written_to_parquet(tmp_path, names):
+    model, texts = TextClassifier("tfidf").fit(TEXTS, names * 20), pd.Series(["", None, *TEXTS[:4]])
+    lazy = dd.from_pandas(texts, npartitions=3)  # no text of the first partition has a cluster
+    for name, frame in {"assign": model.assign(lazy), "predict": model.predict(lazy).to_frame()}.items():
+        frame.to_parquet(tmp_path / name)
+        clusters = pd.read_parquet(tmp_path / name)["cluster"]
+        assert clusters[:2].isna().all() and clusters[2:].tolist() == [*names, names[0]]
+
+
+def test_set_output_leaves_a_collection_lazy():
+    model = TextClusterer(3, "tfidf").set_output(transform="pandas").fit(TEXTS, LABELS)
+    with config_context(transform_output="pandas"):
+        vectors = model.transform(dd.from_pandas(NEW, npartitions=2))
+    assert isinstance(vectors, da.Array)
+    np.testing.assert_allclose(vectors.compute(), model.transform(NEW), atol=1e-5)
 
 
 @pytest.mark.parametrize("keys", [["shop"], ["shop", "order"]], ids=["categorical", "two levels"])

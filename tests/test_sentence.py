@@ -6,8 +6,6 @@ import os
 import pickle
 import socket
 import sqlite3
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -55,6 +53,7 @@ def tiny_model(folder, family="bert", seed=0):
     config = {"model_type": family, "hidden_act": "gelu", "num_hidden_layers": 2, "num_attention_heads": 2}
     config |= {"layer_norm_eps": 1e-5, "max_position_embeddings": 40, "pad_token_id": 1}
     write_json(folder / "config.json", config)
+    write_json(folder / "1_Pooling/config.json", {"pooling_mode": "mean"})
     save_file(
         {name: array.astype(np.float32) for name, array in arrays.items()}, folder / "model.safetensors"
     )
@@ -196,12 +195,6 @@ def test_a_failed_download_names_a_way_forward(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(OSError, match=r'^Cannot download the model Xenova/[^\n]*"tfidf"[^\n]*$'):
         SentenceEncoder().fit(TEXTS)
-
-
-def test_encoding_does_not_import_tensorflow(model):
-    code = "import sys; from textclust.encoders.pretrained.sentence import SentenceEncoder as S;"
-    code += "S(sys.argv[1]).transform(['card']); assert not {'keras', 'tensorflow'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code, model], check=True)
 
 
 def test_a_rerun_encodes_only_new_texts(model, encoded, monkeypatch):

@@ -8,28 +8,28 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from textclust import TextClusterer, load
+from textclust import TextClassifier, TextClusterer, load
 
 FORMAT_1 = Path(__file__).with_name("format-1.textclust")
 TEXTS = ["my card is lost", "the parcel is late", "forgot my password"]
 
 
-def rewritten(path, change):
+def rewritten(path, change, original=FORMAT_1):
     """A copy of the fixture in which `change(name, data)` gives each member's bytes."""
-    with zipfile.ZipFile(FORMAT_1) as source, zipfile.ZipFile(path, "w") as target:
+    with zipfile.ZipFile(original) as source, zipfile.ZipFile(path, "w") as target:
         for name in source.namelist():
             target.writestr(name, change(name, source.read(name)))
     return path
 
 
-def with_json(path, edit):
+def with_json(path, edit, original=FORMAT_1):
     def change(name, data):
         if name != "model.json":
             return data
         edit(document := json.loads(data))
         return json.dumps(document)
 
-    return rewritten(path, change)
+    return rewritten(path, change, original)
 
 
 def test_format_1_opens_whole():
@@ -72,6 +72,38 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
 def test_a_file_cannot_name_code(tmp_path):
     with pytest.raises(ValueError, match="needs the encoder"):
         load(with_json(tmp_path / "odd", lambda d: d["state"]["features"].update(encoder="json:loads")))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda names: names[1:],
+        lambda names: ["extra", *names],
+        lambda names: names[::-1],
+        lambda names: [names[0], *names[:-1]],
+        lambda names: [[name] for name in names],
+        lambda names: "abc",
+        lambda names: None,
+    ],
+    ids=["shorter", "longer", "reordered", "repeated", "nested", "text", "missing"],
+)
+def test_an_edited_class_list_is_damage(tmp_path, edit):
+    def change(document):
+        document["state"]["classes"] = edit(document["state"]["classes"])
+
+    TextClassifier("tfidf").fit(TEXTS, [*"abc"]).save(tmp_path / "classifier")
+    for original in FORMAT_1, tmp_path / "classifier":
+        with pytest.raises(ValueError, match="damaged"):
+            load(with_json(tmp_path / "edited", change, original))
+
+
+@pytest.mark.parametrize(
+    "labels", [[0.1, 2.5, 1e20], [True, False, True], np.float32([0.1, 2, 3]), [7, "é", "007"]]
+)
+def test_classes_of_any_type_are_not_taken_for_damage(tmp_path, labels):
+    for estimator in TextClassifier("tfidf"), TextClusterer(3, "tfidf"):
+        estimator.fit(TEXTS, labels).save(tmp_path / "model")
+        assert list(load(tmp_path / "model").classes_) == list(estimator.classes_)
 
 
 def test_pickled_arrays_are_refused(tmp_path):

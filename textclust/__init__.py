@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['TextClassifier', 'TextClusterer', 'load']
 
-# %% ../nbs/api/package.ipynb #48cd6c17
+# %% ../nbs/api/package.ipynb #2a2b66d3
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -23,3 +24,6 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'textclust' has no attribute {name!r}")
     return getattr(import_module(f"textclust.{_HOMES[name]}"), name)
+
+# %% ../nbs/api/package.ipynb #3a421e50
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

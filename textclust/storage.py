@@ -11,6 +11,7 @@ from typing import Any
 
 from .classifier import TextClassifier
 from .clusterer import TextClusterer
+from .model.state import classes_fit
 from .utils.archive import damaged, read_state
 
 # %% ../nbs/api/storage.ipynb #ba49971c
@@ -19,6 +20,8 @@ def load(path: str | os.PathLike[str], encoder: Any = None) -> Any:
     state = read_state(path)
     estimators = {estimator.kind: estimator for estimator in (TextClusterer, TextClassifier)}
     try:
-        return estimators[state["estimator"]]().set_state(state, encoder)
+        if classes_fit(state):
+            return estimators[state["estimator"]]().set_state(state, encoder)
     except (LookupError, TypeError) as error:
         raise damaged(path) from error
+    raise damaged(path)

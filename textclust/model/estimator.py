@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['or_lazily', 'TextEstimator']
 
-# %% ../../nbs/api/model/estimator.ipynb #a3c77567
+# %% ../../nbs/api/model/estimator.ipynb #72f731dd
 import os
 from collections.abc import Callable
 from functools import wraps
@@ -14,15 +14,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ..clustering.stacking import softmax
 from ..encoders.base import Encoder
 from ..inputs import EMPTY, distinct_texts, look_up, name_array, read_labels, read_texts, spread
 from .dask import apply_lazily, is_lazy
 from .predictor import Predictions, Predictor
-from .state import predictor_state, restore_predictor
+from .state import class_checksum, predictor_state, restore_predictor
 from ..utils.archive import write_state
 from ..utils.arrays import UNLABELLED, Floats, Ints, State, pick
 
@@ -36,8 +36,8 @@ def or_lazily(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 
     return either
 
-# %% ../../nbs/api/model/estimator.ipynb #2454f825
-class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+# %% ../../nbs/api/model/estimator.ipynb #e5bc8fc6
+class TextEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """The fitted half of `TextClusterer` and `TextClassifier`."""
 
     kind: ClassVar[str]  # its name in a saved model
@@ -64,7 +64,6 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         parts = [softmax(scores.astype(float)) for scores, *_ in self.predictor_.score(distinct)]
         return spread(np.concatenate([np.zeros((0, len(self.classes_))), *parts]), rows, 0)
 
-    @or_lazily
     def transform(self, texts: Any) -> Floats:
         """Each text's latent vector. An empty text's is all zeros."""
         distinct, rows = self._read(texts)
@@ -76,15 +75,19 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         distinct, rows = self._read(texts)
         return self._tabulate(self.predictor_.predict(distinct, find_outliers=True), rows)
 
-    def score(self, texts: Any, y: Any) -> float:
+    def score(self, texts: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy on the rows that have a label."""
         texts = read_texts(texts)
+        check_consistent_length(texts, sample_weight)
         classes, codes = read_labels(y, texts, self._unlabelled())
         rows = np.flatnonzero(codes != UNLABELLED)
         if not len(rows):
             raise ValueError("There is nothing to score: no text has a label.")
         predicted = self.predict(pick(texts, rows))
-        return float(np.mean([name == classes[code] for name, code in zip(predicted, codes[rows])]))
+        right = [name == classes[code] for name, code in zip(predicted, codes[rows])]
+        return float(
+            np.average(right, weights=None if sample_weight is None else np.asarray(sample_weight)[rows])
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which `textclust.load` opens."""
@@ -101,6 +104,7 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             "estimator": self.kind,
             "settings": settings,
             "classes": self.classes_.tolist(),
+            "class_checksum": class_checksum(self.classes_.tolist()),
             "known": self.known_,
             "history": self.history_,
             **predictor_state(self.predictor_),
@@ -120,6 +124,10 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         slim = type(self)()
         slim.classes_, slim.known_, slim.predictor_ = self.classes_, self.known_, self.predictor_
         return slim
+
+    @property
+    def _n_features_out(self) -> int:  # for get_feature_names_out
+        return self.predictor_.detector.directions.shape[1]
 
     def _unlabelled(self) -> Any:
         return None
@@ -145,3 +153,6 @@ class TextEstimator(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+# %% ../../nbs/api/model/estimator.ipynb #b0c22c45
+TextEstimator.transform = or_lazily(TextEstimator.transform)  # type: ignore[method-assign, assignment]

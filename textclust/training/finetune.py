@@ -15,9 +15,7 @@ from scipy import sparse
 from ..clustering.corpus import Corpus
 from ..clustering.engine import fit_clusters
 from ..clustering.space import centre, fit_space, view_shares
-from ..encoders.pretrained.pooling import pooling_mode
 from ..encoders.pretrained.sentence import SentenceEncoder, join_views
-from ..encoders.pretrained.transformer import load_tokenizer
 from ..nn.backend import tf
 from ..nn.trainer import History, Trainer
 from .contrastive import PAIRS, PairSampler, pair_loss
@@ -48,16 +46,16 @@ def finetune(
         log.info("The encoder is not fine-tuned: that takes at least %d different texts.", MIN_TEXTS)
         return []
     model = encoder.load()
-    bert, pooling = model.bert(), pooling_mode(model.checkpoint)
-    if bert is None:
+    bert, pooling, width = model.bert(), model.pooling(), model.recipe.width
+    if bert is None or model.recipe.pooled_by_graph:
         raise ValueError(
-            f"Cannot fine-tune {encoder.model}. Choose a model of BERT's family, or a lower effort."
+            f"Cannot fine-tune {encoder.model}. Choose a BERT-like model in safetensors, or a lower effort."
         )
-    tokens = frozen_tokens(bert, load_tokenizer(model.checkpoint, model.recipe), texts)
+    tokens = frozen_tokens(bert, model.tokenizer(), texts)
     top = replace(bert, layers=bert.layers[-1:])
-    views = top_views(top, tokens, pooling)
+    views = top_views(top, tokens, pooling, width)
     shares = view_shares([centre(view, view.mean(axis=0)) for view in views], y)
-    network, rate, rng = TopLayer(top, shares), tf.Variable(0.0), np.random.default_rng(seed)
+    network, rate, rng = TopLayer(top, shares, width), tf.Variable(0.0), np.random.default_rng(seed)
     step = tf.function(Trainer(network, pair_loss, learning_rate=rate).step, autograph=False)
     steps = len(texts) // (2 * PAIRS)
     rates = np.minimum(np.arange(1, ROUNDS * steps + 1) / WARM_UP, np.linspace(1, 0, ROUNDS * steps))
@@ -79,6 +77,6 @@ def finetune(
                 bar.update()
             history.append({name: float(np.mean([term[name] for term in terms])) for name in terms[0]})
             top = replace(top, layers=[network.layer.arrays()])
-            views = top_views(top, tokens, pooling)
+            views = top_views(top, tokens, pooling, width)
     encoder.tuned_, encoder.mix_ = top.layers, {"means": views.mean(axis=1), "shares": shares}
     return history

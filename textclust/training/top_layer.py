@@ -14,8 +14,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ..encoders.pretrained.onnx_graph import bert_network, layer_stack
+from ..encoders.pretrained.pooling import Pooling
 from ..encoders.pretrained.tokenizer import SubwordTokenizer
-from ..encoders.pretrained.transformer import token_views
 from ..encoders.pretrained.weights import Bert
 from ..nn.backend import Tensor, keras, tf
 from ..text.batches import run_batches
@@ -42,10 +42,10 @@ def frozen_tokens(bert: Bert, tokenizer: SubwordTokenizer, texts: Sequence[str])
     return [tokens[row] for row in range(len(texts))]
 
 
-def top_views(top: Bert, tokens: list[Floats], pooling: str) -> Floats:
+def top_views(top: Bert, tokens: list[Floats], pooling: Pooling, width: int | None) -> Floats:
     """The encoder's two views, (2, texts, width), from running `top.layers` on the frozen tokens."""
     stack = layer_stack(top, embedded=False)
-    views = dict(run_batches(lambda x: token_views(stack(x.astype(np.float32)), pooling), tokens))
+    views = dict(run_batches(lambda x: pooling.views(stack(x.astype(np.float32))[:, :, :width]), tokens))
     return np.stack([views[row] for row in range(len(tokens))], axis=1, dtype=np.float32)
 
 # %% ../../nbs/api/training/top_layer.ipynb #d45997ef
@@ -54,14 +54,14 @@ MASKED = -1e4  # the attention bias that masks padding
 Batch: TypeAlias = tuple[Tensor, Tensor, Tensor]
 
 
-def sample_tokens(texts: list[Floats], bert: Bert, pooling: str, rng: np.random.Generator) -> Batch:
+def sample_tokens(texts: list[Floats], bert: Bert, pooling: Pooling, rng: np.random.Generator) -> Batch:
     """Tokens of each text (texts, N_SAMPLED, width), their attention bias, and their weight in each view."""
     tokens = np.zeros((len(texts), N_SAMPLED, bert.words.shape[1]), np.float32)
     bias = np.full((len(texts), bert.heads, N_SAMPLED, N_SAMPLED), MASKED, np.float32)
     weights = np.zeros((len(texts), 2, N_SAMPLED), np.float32)
     full_bias = bert.attention_bias(max(map(len, texts)))[0]
     for row, text in enumerate(texts):
-        pooled, first_word = token_views(np.eye(len(text))[None], pooling)[0]
+        pooled, first_word = pooling.views(np.eye(len(text))[None])[0]
         needed = np.maximum(pooled, first_word)  # a view that reads one token needs that one
         kept = np.lexsort([rng.random(len(text)), -needed])[:N_SAMPLED]
         n = len(kept)
@@ -74,15 +74,16 @@ def sample_tokens(texts: list[Floats], bert: Bert, pooling: str, rng: np.random.
 class TopLayer(keras.Model):
     """The output of `sample_tokens` to vectors laid out as by `join_views`, but centred on the batch."""
 
-    def __init__(self, bert: Bert, shares: Floats) -> None:
+    def __init__(self, bert: Bert, shares: Floats, width: int | None) -> None:
         super().__init__()
         self.layer = BertLayer(bert.layers[-1], bert.heads, bert.epsilon)
-        self.shares = shares
+        self.shares, self.width = shares, width
         self.built = True
 
     def call(self, batch: Batch) -> Tensor:
         tokens, bias, weights = batch
-        views = tf.math.l2_normalize(tf.einsum("btw,bvt->vbw", self.layer(tokens, bias), weights), axis=2)
+        outputs = self.layer(tokens, bias)[:, :, : self.width]
+        views = tf.math.l2_normalize(tf.einsum("btw,bvt->vbw", outputs, weights), axis=2)
         centred = tf.math.l2_normalize(views - tf.reduce_mean(views, axis=1, keepdims=True), axis=2)
         scaled = [centred[v] * float(share) ** 0.5 for v, share in enumerate(self.shares) if share]
         return tf.concat(scaled, axis=1)

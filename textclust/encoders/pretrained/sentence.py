@@ -16,11 +16,10 @@ from ...clustering.tokens import Tokens
 from ..base import CHUNK, Encoder
 from .hub import ENGLISH, LARGE_ENGLISH, fetch
 from .language import foreign_texts
-from .recipe import Recipe, read_recipe
+from .recipe import Recipe, recipe_for
 from textclust.encoders.pretrained.transformer import (
     Model,
     encode,
-    load_tokenizer,
     mean_token_vectors,
     token_table,
 )
@@ -60,9 +59,9 @@ class SentenceEncoder(Encoder):
         self.exact = exact
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
-        """Download the model if need be, and pin its revision."""
+        """Download the model if need be, and pin its revision and its recipe."""
         checkpoint = fetch(self.model, self.revision)
-        self.revision_, self.recipe_ = checkpoint.revision, read_recipe(checkpoint)
+        self.revision_, self.recipe_ = checkpoint.revision, recipe_for(checkpoint)
         self.tuned_, self.mix_ = [], None
         self._cacheable = frozenset(texts[:MAX_CACHED])
         return self
@@ -73,7 +72,7 @@ class SentenceEncoder(Encoder):
         key = self.model, revision, self.recipe_, self.exact, *map(id, self.tuned_)
         if self._loaded is None or self._loaded[0] != key:
             checkpoint = fetch(self.model, revision)
-            recipe = self.recipe_ or read_recipe(checkpoint)
+            recipe = self.recipe_ or recipe_for(checkpoint)
             self._loaded = key, Model(checkpoint, recipe, self.exact, list(self.tuned_))
         return self._loaded[1]
 
@@ -86,11 +85,14 @@ class SentenceEncoder(Encoder):
         parts = [views for views, _ in self.read(texts if len(texts) else ["text"])]
         return [np.concatenate(view)[: len(texts)] for view in zip(*parts)]
 
-    def read(self, texts: Sequence[str]) -> Iterator[tuple[list[Any], Tokens]]:
+    def read(self, texts: Sequence[str]) -> Iterator[tuple[list[Any], Tokens | None]]:
         for both, tokens in self._encode_chunks(texts):
             views = both.swapaxes(0, 1).astype(np.float32)
             views[0] = unit_rows(views[0])
-            yield [join_views(views, **self.mix_)] if self.mix_ else list(views), tokens
+            if self.load().recipe.pooled_by_graph:
+                yield [views[0]], None
+            else:
+                yield [join_views(views, **self.mix_)] if self.mix_ else list(views), tokens
 
     def static_vectors(self, texts: Sequence[str]) -> Floats:
         """The direction of the mean of each text's rows in the token table, if that can be read."""
@@ -125,7 +127,7 @@ class SentenceEncoder(Encoder):
 
     def _encode_chunks(self, texts: Sequence[str]) -> Iterator[tuple[Floats, Tokens]]:
         model = self.load()
-        tokenizer, cut = load_tokenizer(model.checkpoint, model.recipe), 0
+        tokenizer, cut = model.tokenizer(), 0
         with progress(None, "Encoding", total=len(texts)) as bar:
             for chunk in chunks(texts, CHUNK):
                 ids = tokenizer.ids(chunk)
