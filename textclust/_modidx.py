@@ -19,6 +19,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'textclust.clusterer': { 'textclust.clusterer.TextClusterer': ('api/clusterer.html#textclusterer', 'textclust/clusterer.py'),
                                      'textclust.clusterer.TextClusterer.__init__': ( 'api/clusterer.html#textclusterer.__init__',
                                                                                      'textclust/clusterer.py'),
+                                     'textclust.clusterer.TextClusterer.__sklearn_tags__': ( 'api/clusterer.html#textclusterer.__sklearn_tags__',
+                                                                                             'textclust/clusterer.py'),
                                      'textclust.clusterer.TextClusterer._repr_mimebundle_': ( 'api/clusterer.html#textclusterer._repr_mimebundle_',
                                                                                               'textclust/clusterer.py'),
                                      'textclust.clusterer.TextClusterer._unlabelled': ( 'api/clusterer.html#textclusterer._unlabelled',

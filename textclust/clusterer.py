@@ -195,6 +195,11 @@ class TextClusterer(TextEstimator):
         # Once -1 is known to be a class, it is no longer ambiguous.
         return None if self.unlabelled == "auto" and {-1, "-1"} & set(self.classes_) else self.unlabelled
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "clusterer"
+        return tags
+
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         if not hasattr(self, "classes_"):
             return {"text/plain": repr(self)}
