@@ -171,6 +171,11 @@ def test_a_pinned_recipe_is_the_one_in_the_publishers_files(name):
     assert read_recipe(checkpoint) == PINNED_RECIPES[PINNED[name]]
 
 
+def test_a_copy_of_the_default_model_runs_as_the_default():
+    copy = SentenceEncoder(str(fetch(ENGLISH).folder)).fit([])
+    assert copy.revision_.startswith("sha256:") and copy.recipe_ == SentenceEncoder().fit([]).recipe_
+
+
 @pytest.mark.parametrize("modules", [None, [{"type": "models.Pooling", "path": "1_Pooling"}]])
 def test_missing_pooling_settings_are_refused(folder, modules):
     shutil.rmtree(folder / "1_Pooling")

@@ -36,7 +36,7 @@ PINNED = {
 }
 
 # %% ../../../nbs/api/encoders/pretrained/hub.ipynb #8a5df1d9
-SETTINGS = [
+SETTINGS = [  # a folder's digest covers these, so saved models depend on the list
     "config.json",
     "tokenizer.json",
     "modules.json",
@@ -45,8 +45,11 @@ SETTINGS = [
 ]
 SAFETENSORS = "model.safetensors"
 ONNX = ["onnx/model.onnx", "model.onnx"]
-# How C++, ONNX Runtime, protobuf and the system say so, in errors of their own types.
-NO_MEMORY = re.compile(r"bad.alloc|(failed to|cannot) allocate|alloc failed|out.?of.?memory", re.IGNORECASE)
+# How C++, ONNX Runtime, the system, protobuf and safetensors say so, in errors of their own types.
+NO_MEMORY = re.compile(
+    r"bad.alloc|(failed to|cannot) allocate|alloc failed|out.?of.?memory|PyObject pointer is null",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ class Checkpoint:
         """Raise MemoryError for any library's way of running out of memory."""
         try:
             yield
-        except Exception as error:
+        except BaseException as error:  # a panic in Rust is not an Exception
             if isinstance(error, MemoryError) or NO_MEMORY.search(str(error)):
                 raise MemoryError(
                     f"Out of memory for the model {self.name}. Free some, or choose a smaller encoder."
