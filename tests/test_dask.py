@@ -141,6 +141,11 @@ def test_results_can_be_written_to_parquet(tmp_path, names):
         assert clusters[:2].isna().all() and clusters[2:].tolist() == [*names, names[0]]
 
 
+def test_numbers_and_new_clusters_can_be_written_as_text(model, tmp_path):
+    model.assign(dd.from_pandas(NEW, npartitions=2)).astype({"cluster": "str"}).to_parquet(tmp_path)
+    assert set(pd.read_parquet(tmp_path)["cluster"].dropna()) == set(map(str, model.classes_))
+
+
 def test_set_output_leaves_a_collection_lazy():
     model = TextClusterer(3, "tfidf").set_output(transform="pandas").fit(TEXTS, LABELS)
     with config_context(transform_output="pandas"):
