@@ -61,7 +61,7 @@ def test_cluster_adds_its_columns_to_every_row(capsys):
     assert list(rows[0])[4:] == ["cluster", "confidence", "status", "review", "predicted", "last_label"]
     statuses = [row["status"] for row in rows]
     assert statuses[:24] == (["labelled"] * 3 + ["known"] * 9) * 2 and statuses[36:] == ["empty"]
-    assert set(statuses[24:36]) - {"outlier"} == {"new"} and len({row["cluster"] for row in rows[24:36]}) == 1
+    assert set(statuses[24:36]) == {"new"} and len({row["cluster"] for row in rows[24:36]}) == 1
     assert all(row["cluster"] == row["truth"] for row in rows[:24]) and "password" in rows[24]["cluster"]
     assert rows[-1]["cluster"] == rows[-1]["confidence"] == ""
     assert sorted(row["review"] for row in rows if row["review"]) == ["1", "2", "3", "4"]

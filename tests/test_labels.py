@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from textclust import TextClusterer
-from textclust.inputs import MARKERS, read_labels
+from textclust.labels import MARKERS, read_labels
 from textclust.tables.labels import class_key, merge_labels, near_twins
 
 

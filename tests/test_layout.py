@@ -12,7 +12,7 @@ import textclust
 PACKAGE = Path(textclust.__file__).parent
 LAYERS = [
     "utils",
-    "inputs",
+    "inputs labels",
     "text",
     "nn",
     "evaluation",

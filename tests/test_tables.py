@@ -109,11 +109,25 @@ def test_encodings_and_delimiters(saved, content, encoding):
 @pytest.mark.parametrize(
     ("encoding", "text"), [("cp1252", "perché è così"), ("cp1251", "Верните деньги"), ("gbk", "我想申请退款")]
 )
-def test_a_code_page_is_not_guessed(saved, encoding, text):
+def test_a_code_page_is_not_guessed_from_one_line(saved, encoding, text):
     path = saved(f"id,text\r\n1,Where is my parcel?\r\n2,{text}\r\n", encoding=encoding)
     with pytest.raises(ValueError, match="Line 3 .* --encoding"):
         read(path)
     assert read(path, encoding=encoding)[1][1] == ["2", text]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "La livraison était très lente"),
+        ("cp1250", "Paczka jeszcze nie dotarła, proszę o pomoc"),
+        ("cp1251", "Верните деньги за посылку"),
+        ("gbk", "我想申请退款"),
+    ],
+)
+def test_many_lines_show_their_code_page(saved, encoding, text):
+    path = saved("id,text\r\n" + "1,Where is it?\r\n" * 900 + f'2,"{text}"\r\n' * 9, encoding=encoding)
+    assert read(path)[1][-1] == ["2", text]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

@@ -13,6 +13,7 @@ from sklearn.utils import ClassifierTags
 
 from .encoders.registry import make_encoder
 from .inputs import name_array, read_seed
+from .labels import MARKERS
 from .model.data import read_training_data
 from .model.estimator import TextEstimator
 from .model.fitting import Options, fit_model
@@ -45,7 +46,7 @@ class TextClassifier(TextEstimator):
     def fit(self, texts: Any, y: Any) -> Self:
         """Learn from the texts and their labels `y`."""
         seed = read_seed(self.random_state)
-        data = read_training_data(texts, y, seed=seed, clean=self.clean)
+        data = read_training_data(texts, y, MARKERS, seed, self.clean)
         if not data.classes:
             raise ValueError("A classifier needs labels, and no text has one. TextClusterer works without.")
         options = Options(

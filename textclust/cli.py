@@ -59,7 +59,8 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 def error_message(error: BaseException) -> str:
     """One line for an error that the user can do something about."""
     if isinstance(error, MemoryError):
-        return "Out of memory. Pass --effort fast, or cluster a sample with --save and predict the rest."
+        advice = "Out of memory. Pass --effort fast, or cluster a sample with --save and predict the rest."
+        return str(error) if str(error).startswith("Out of memory") else advice
     if isinstance(error, OSError) and error.errno in DISK_FULL:
         return "The disk is full, and no partial file was left. Free space for the output and in TMPDIR."
     if isinstance(error, FileNotFoundError | IsADirectoryError) and error.filename:

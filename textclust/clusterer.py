@@ -20,6 +20,7 @@ from .explain.description import describe_clusters
 from .explain.quality import Quality, estimate_quality
 from .explain.suggestions import random_rows, rows_to_review
 from .inputs import EMPTY, MAX_CLUSTERS, look_up, name_array, read_seed, spread
+from .labels import is_placeholder
 from .model.data import read_training_data
 from .model.estimator import TextEstimator
 from .model.fitted import FittedData
@@ -65,6 +66,7 @@ class TextClusterer(TextEstimator):
     `loop="thesis"` trains a network as the thesis does.
     `clean=False` keeps the markup, links, ids and boilerplate that are otherwise ignored.
     `unlabelled` is a value that, like a blank, means no label: -1, say. With None, only blanks do.
+    With "auto", so does a placeholder such as NULL, if most rows have it.
     `random_state` seeds everything except an encoder object that has a `seed` of its own.
 
     After `fit`: `classes_` (known classes, then new clusters), `known_` (which are which), `labels_`,
@@ -195,13 +197,10 @@ class TextClusterer(TextEstimator):
         return super().set_state(state, encoder)
 
     def _unlabelled(self) -> Any:
-        # Once -1 is known to be a class, it is no longer ambiguous.
-        return None if self.unlabelled == "auto" and {-1, "-1"} & set(self.classes_) else self.unlabelled
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "clusterer"
-        return tags
+        # Once a word like "none" is known to be a class, it is no longer ambiguous.
+        return (
+            None if self.unlabelled == "auto" and any(map(is_placeholder, self.classes_)) else self.unlabelled
+        )
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         if not hasattr(self, "classes_"):

@@ -24,6 +24,7 @@ from ..tables.formats import READABLE
 from ..tables.labels import merge_labels
 from ..tables.results import Results, make_results, split_results, with_results
 from ..tables.rounds import original_name
+from ..utils.arrays import UNLABELLED
 from ..utils.display import aligned, counted, one_line, shorten
 from ..utils.progress import log
 
@@ -101,7 +102,7 @@ def advice(model: Any) -> str:
         lines.append(f"    For example: {shorten(group.examples[0], 90)}")
     lines[:0] = ["Possibly missed categories. Label a few of their texts to settle it:"] * bool(lines)
     fair, bias = fair_labels(model.fitted_data())
-    if bias and len(fair) < MIN_LABELS:
+    if bias and len(fair) < MIN_LABELS <= sum(model.fitted_data().y != UNLABELLED):
         lines += [""] * bool(lines) + [
             f"The labels are no random sample: {bias}. So they cannot show how accurate this is.",
             "For a fair estimate in the report, run again with --review-random and label those rows.",

@@ -14,6 +14,7 @@ from scipy.optimize import minimize_scalar
 from ..clustering.stacking import softmax
 from ..features import Features
 from .head import Head, fit_head
+from .outliers import OutlierDetector, fit_outlier_detector
 from ..utils.arrays import Bools, Floats
 
 # %% ../../nbs/api/model/cascade.ipynb #1577b5ae
@@ -23,11 +24,15 @@ class Student:
 
     head: Head
     least: float
+    detector: OutlierDetector | None = None  # in the space of the static vectors
 
     def answer(self, features: Features) -> tuple[Floats, Bools]:
         """Each text's scores, and whether they stand."""
         scores = self.head.scores(features)
-        return scores, softmax(scores).max(axis=1) > self.least
+        stands = softmax(scores).max(axis=1) > self.least
+        if self.detector:
+            stands &= ~self.detector.excludes(features.vectors, scores.argmax(axis=1))
+        return scores, stands
 
 # %% ../../nbs/api/model/cascade.ipynb #a57fb9da
 BUDGET = 0.007  # of accuracy; kept low, because the smaller sample loses some as well
@@ -55,4 +60,6 @@ def distil(features: Features, teacher: Floats) -> Student:
     scores = fit_head(features.take(train), teacher[train]).scores(features.take(test))
     scale = inverse_temperature(scores, teacher[test])
     least = least_confidence(softmax(scale * scores), teacher[test])
-    return Student(fit_head(features, teacher).scaled(scale), least)
+    origin = np.zeros_like(features.vectors[0])  # these vectors were never centred
+    detector = fit_outlier_detector(features.vectors, teacher.argmax(axis=1), teacher.shape[1], origin)
+    return Student(fit_head(features, teacher).scaled(scale), least, detector)

@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..inputs import EMPTY, distinct_texts, read_labels, read_texts, spread
+from ..inputs import EMPTY, distinct_texts, read_texts, spread
+from ..labels import read_labels
 from ..text.cleaning import Cleaner, cleaning_notice, fit_cleaner
 from ..utils.arrays import UNLABELLED, Floats, Ints, pick
 from ..utils.display import shorten

@@ -19,7 +19,8 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ..clustering.stacking import softmax
 from ..encoders.base import Encoder
-from ..inputs import EMPTY, distinct_texts, look_up, name_array, read_labels, read_texts, spread
+from ..inputs import EMPTY, distinct_texts, look_up, name_array, read_texts, spread
+from ..labels import read_labels
 from .dask import apply_lazily, is_lazy
 from .predictor import Predictions, Predictor
 from .state import class_checksum, predictor_state, restore_predictor

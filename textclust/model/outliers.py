@@ -33,6 +33,5 @@ def fit_outlier_detector(vectors: Floats, clusters: Ints, k: int, mean: Floats) 
     """The detector for these clusters. Each text is measured as if it were new."""
     assignment = Assignment.of(clusters, k)
     similarity = centroid_scores(vectors, assignment)[assignment.own] + vectors @ (2 * mean)
-    return OutlierDetector(
-        unit_rows(assignment.sums(vectors)) + 2 * mean, float(np.quantile(similarity, OUTLIER_SHARE))
-    )
+    least = min(np.quantile(similarity, OUTLIER_SHARE), np.median(similarity) / 2)
+    return OutlierDetector(unit_rows(assignment.sums(vectors)) + 2 * mean, float(least))

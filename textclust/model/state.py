@@ -93,7 +93,9 @@ def predictor_state(predictor: Predictor) -> State:
 
 def restore_predictor(state: State, own_encoder: Any = None) -> Predictor:
     """The predictor that `predictor_state` described."""
-    student = state.get("student") and Student(Head(**state["student"]["head"]), state["student"]["least"])
+    if student := state.get("student"):
+        detector = student.get("detector") and OutlierDetector(**student["detector"])
+        student = Student(Head(**student["head"]), student["least"], detector)
     featurizer = restore_featurizer(state["features"], own_encoder)
     cleaner = state.get("cleaner") and Cleaner(**state["cleaner"])
     return Predictor(featurizer, Head(**state["head"]), OutlierDetector(**state["fence"]), student, cleaner)

@@ -16,7 +16,8 @@ from typing import Any
 
 import regex
 
-from ..inputs import MAX_CLUSTERS, find_placeholders
+from ..inputs import MAX_CLUSTERS
+from ..labels import find_placeholders
 from .cells import as_text, as_texts, int_if_whole, normalise, tidy
 from ..utils.display import shorten
 from ..utils.progress import log

@@ -34,8 +34,7 @@ def measure(program: str, rows: int, peer: str | None) -> State:
         write_job(data, LABELS_PER_CLASS, source)
         if program == "peer":
             return time_process(script(str(peer), peer_script, source, target))
-        options = "-k", len(data.names), "--effort", program
-        return time_process(command_line("cluster", source, "-o", target, *options))
+        return time_process(command_line("cluster", source, "-o", target, "--effort", program))
 
 # %% ../../../nbs/api/experiments/benchmarks/scale.ipynb #fcdafee8
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:

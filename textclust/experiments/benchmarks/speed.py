@@ -4,15 +4,16 @@
 
 # %% auto #0
 __all__ = ['LABELS_PER_CLASS', 'QUICK_ROWS', 'PEER', 'OURS', 'FIRST', 'RERUN', 'EXTRA_WORDS', 'write_job', 'accuracy',
-           'peer_script', 'encoding_script', 'measure', 'summarise', 'run']
+           'peer_script', 'onnx_script', 'encoding_script', 'measure', 'summarise', 'run']
 
-# %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #9465e0d4
+# %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #86b8a30c
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from huggingface_hub import hf_hub_download
 
 from ...encoders.pretrained.hub import ENGLISH, fetch
 from .peers import find_peers
@@ -59,6 +60,36 @@ def peer_script(source: str, target: str) -> None:
     peer = f"sentence-transformers {sentence_transformers.__version__}, torch {torch.__version__}"
     print(json.dumps({"encoding_seconds": seconds, "peer": peer}))
 
+# %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #3cd16a24
+def onnx_script(source: str, target: str, graph: str, vocabulary: str) -> None:
+    """ONNX Runtime and logistic regression. Prints how long the encoding took."""
+    import json
+    import time
+
+    import numpy as np
+    import onnxruntime
+    import pandas as pd
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import normalize
+    from tokenizers import Tokenizer
+
+    table, session = pd.read_csv(source, keep_default_na=False), onnxruntime.InferenceSession(graph)
+    tokenizer, start = Tokenizer.from_file(vocabulary), time.perf_counter()
+    tokenizer.no_padding()
+    ids = [encoding.ids for encoding in tokenizer.encode_batch(table.text.tolist())]
+    vectors = np.empty((len(ids), 384), np.float32)
+    for rows in np.array_split(np.argsort(list(map(len, ids))), -(-len(ids) // 64)):
+        padded = np.array([ids[row] + [0] * (len(ids[rows[-1]]) - len(ids[row])) for row in rows])
+        mask = (padded > 0).astype(np.int64)
+        tokens = session.run(None, {"input_ids": padded, "attention_mask": mask, "token_type_ids": 0 * mask})[
+            0
+        ]
+        vectors[rows] = normalize(np.einsum("btd,bt->bd", tokens, mask.astype(np.float32)))
+    seconds, given = time.perf_counter() - start, table.label != ""
+    classifier = LogisticRegression(C=10, max_iter=1000).fit(vectors[given], table.label[given])
+    table.assign(cluster=classifier.predict(vectors)).to_csv(target, index=False)
+    print(json.dumps({"encoding_seconds": seconds, "peer": f"onnxruntime {onnxruntime.__version__}"}))
+
 # %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #ca972dad
 def encoding_script(source: str, extra_words: str) -> None:
     """Encode a file's texts, and one more of `extra_words` words. Prints how long that took."""
@@ -74,7 +105,7 @@ def encoding_script(source: str, extra_words: str) -> None:
     SentenceEncoder().views(texts)
     print(json.dumps({"encoding_seconds": time.perf_counter() - start}))
 
-# %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #98a24931
+# %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #6e92bf32
 PEER = "sentence-transformers + logistic regression"
 OURS, FIRST, RERUN = "textclust, cache off", "textclust, empty cache", "textclust, rerun with more labels"
 EXTRA_WORDS = {"textclust, encoding alone": 1, "textclust, encoding with one long cell": 50_000}
@@ -86,15 +117,19 @@ def measure(program: str, data: Dataset, scratch: Path, peer: str | None) -> Sta
     write_job(data, LABELS_PER_CLASS * (2 if program == RERUN else 1), source)
     if program in EXTRA_WORDS:
         return time_process(script(sys.executable, encoding_script, source, EXTRA_WORDS[program]))
-    command = command_line("cluster", source, "-o", target, "-k", len(data.names))
+    command = command_line("cluster", source, "-o", target)
     if program == PEER and peer:
         command = script(peer, peer_script, source, target)
+    if program == ONNX_PEER and peer:
+        command = script(
+            peer, onnx_script, source, target, *(hf_hub_download(ENGLISH, name) for name in ONNX_FILES)
+        )
     if program == RERUN and not cache.exists():  # the first run was read from the records
         time_process(command, str(cache))
     timed = time_process(command, str(cache) if program in (FIRST, RERUN) else "off")
     return timed | {"accuracy": accuracy(target)}
 
-# %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #0671cdad
+# %% ../../../nbs/api/experiments/benchmarks/speed.ipynb #cb3a4096
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
     """A row for each program, with its speed as a multiple of the peer's where the two do the same work."""
     table = runs.set_index("program").reindex(columns=["seconds", "encoding_seconds", "peak_mib", "accuracy"])
@@ -110,7 +145,7 @@ def run(folder: Path, quick: bool) -> pd.DataFrame:
     data = data.take(np.random.default_rng(0).permutation(len(data.y))[: QUICK_ROWS if quick else None])
     fetch(ENGLISH)
     with tempfile.TemporaryDirectory() as scratch:
-        for program in [*([PEER] if peer else []), OURS, FIRST, RERUN, *EXTRA_WORDS]:
+        for program in [*([PEER, ONNX_PEER] if peer else []), OURS, FIRST, RERUN, *EXTRA_WORDS]:
             records.run(
                 lambda program, **_: measure(program, data, Path(scratch), peer),
                 program=program,
