@@ -111,8 +111,8 @@ class Featurizer:
         """The tokens of the classes' names, with underscores read as spaces. None if there are none."""
         if self.token_space is None or not classes:
             return None
-        parts = self.encoder.read([str(name).replace("_", " ") for name in classes])
-        return Tokens.join([self.token_space.project(tokens) for _, tokens in parts if tokens])
+        tokens = self.encoder.read_names([str(name).replace("_", " ") for name in classes])
+        return tokens and self.token_space.project(tokens)
 
 # %% ../nbs/api/features.ipynb #1a31a44e
 def fit_features(

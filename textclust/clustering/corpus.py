@@ -8,6 +8,7 @@ __all__ = ['BLOCK', 'GROUP', 'nearest', 'neighbour_graph', 'whitening', 'Corpus'
 
 # %% ../../nbs/api/clustering/corpus.ipynb #a1269e99
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -16,25 +17,28 @@ from .scores import Assignment, centroid_scores, naive_bayes_scores, neighbour_s
 from .settings import SETTINGS
 from .tokens import Tokens
 from ..utils.arrays import Floats, Ints, unit_rows
+from ..utils.threads import in_threads
 
 # %% ../../nbs/api/clustering/corpus.ipynb #9acd6e5c
-BLOCK, GROUP = 512, 32
+BLOCK, GROUP = 128, 32
 
 
 def nearest(vectors: Floats, m: int) -> Ints:
     """For each unit vector, the rows of the `m` most similar others, (n, m)."""
     n = len(vectors)
     n_groups = max(-(-n // GROUP), m)
-    padded, found = np.pad(vectors, [(0, n_groups * GROUP - n), (0, 0)]), []
-    for start in range(0, n, BLOCK):
+    padded = np.pad(vectors, [(0, n_groups * GROUP - n), (0, 0)])
+
+    def block(start: int) -> Ints:
         similar = vectors[start : start + BLOCK] @ padded.T
         similar[:, n:] = -np.inf
         np.fill_diagonal(similar[:, start:], -np.inf)
         groups = np.argpartition(similar.reshape(-1, GROUP, n_groups).max(axis=1), -m)[:, -m:]
         rows = (groups[:, :, None] + n_groups * np.arange(GROUP)).reshape(len(groups), -1)
         best = np.argpartition(np.take_along_axis(similar, rows, 1), -m)[:, -m:]
-        found.append(np.take_along_axis(rows, best, 1))
-    return np.concatenate(found)
+        return np.take_along_axis(rows, best, 1)
+
+    return np.concatenate(in_threads(block, range(0, n, BLOCK)))
 
 # %% ../../nbs/api/clustering/corpus.ipynb #0f97681d
 def neighbour_graph(vectors: Floats) -> sparse.csr_array:
@@ -90,11 +94,12 @@ class Corpus:
 # %% ../../nbs/api/clustering/corpus.ipynb #be52e9fb
 def cluster_scores(corpus: Corpus, whitened: Floats, assignment: Assignment) -> list[Floats]:
     """By the `whitened` vectors' centroids, by naive Bayes and by the neighbours, each (n, k)."""
-    return [
-        centroid_scores(whitened, assignment),
-        naive_bayes_scores(corpus.has_word, assignment),
-        neighbour_scores(corpus.graph, assignment),
+    kinds: list[tuple[Any, Any]] = [
+        (centroid_scores, whitened),
+        (naive_bayes_scores, corpus.has_word),
+        (neighbour_scores, corpus.graph),
     ]
+    return in_threads(lambda kind: kind[0](kind[1], assignment), kinds)
 
 
 def member_weights() -> Floats:

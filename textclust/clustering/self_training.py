@@ -7,6 +7,7 @@ __all__ = ['CrossValidation', 'LabelScores', 'label_scores', 'clamp', 'anchored'
 
 # %% ../../nbs/api/clustering/self_training.ipynb #99f67be8
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from .stacking import fit_weights, hide, out_of_fold, softmax, stack
 from .tokens import fit_token_weights, token_scores
 from ..utils.arrays import UNLABELLED, Floats, Ints, one_hot, unit_rows
 from ..utils.progress import progress
+from ..utils.threads import in_threads
 
 # %% ../../nbs/api/clustering/self_training.ipynb #84d26bdc
 @dataclass(frozen=True)
@@ -61,14 +63,14 @@ class LabelScores:
 def label_scores(corpus: Corpus, validation: CrossValidation, start: Floats | None = None) -> LabelScores:
     """Score the texts by each run's labels. `start` (d, classes) has the classes' first token weights."""
     assignments = [Assignment.of(y, validation.k) for y in validation.runs]
-    scores = [
-        [centroid_scores(whiten(corpus.smoothed, a), a), centroid_scores(corpus.words, a)]
-        for a in assignments
-    ]
+    scores = in_threads(
+        lambda a: [centroid_scores(whiten(corpus.smoothed, a), a), centroid_scores(corpus.words, a)],
+        assignments,
+    )
     prior, fitted = [SETTINGS.cosine_weight] * 2, []
     if corpus.tokens and start is not None:
         start = np.pad(start, [(0, 0), (0, validation.k - start.shape[1])])  # a new cluster has no name
-        fitted = [fit_token_weights(corpus.tokens, y, start) for y in validation.runs]
+        fitted = in_threads(partial(fit_token_weights, corpus.tokens, start=start), validation.runs)
         for run, part in zip(scores, np.hsplit(token_scores(corpus.tokens, np.hstack(fitted)), len(fitted))):
             run.append(part)
         prior.append(SETTINGS.log_weight)
@@ -102,17 +104,19 @@ def self_train(
         else 2 * SETTINGS.share_strength * shrink(em_shares(softmax(run), steps=15))
         for counts, run in zip(validation.counts, scores)
     ]
-    runs, history = list(map(anchored, scores, anchors)), []
+    runs, labels, history = list(map(anchored, scores, anchors)), validation.runs, []
     weights: Floats = np.ones(1)
     prior = [SETTINGS.log_weight, *member_weights()]
     scale = whitening(corpus.vectors)
+
+    def all_scores(run: int) -> Floats:
+        members = Assignment.likeliest(clamp(runs[run], labels[run]))
+        return np.stack([scores[run], *cluster_scores(corpus, whitened, members)])
+
     for _ in progress(range(SETTINGS.rounds), "Clustering"):
         before = Assignment.likeliest(runs[-1])
         whitened = unit_rows((corpus.vectors - origin(corpus.vectors, before)) * scale)
-        stacks = [
-            np.stack([score, *cluster_scores(corpus, whitened, Assignment.likeliest(clamp(run, y)))])
-            for score, run, y in zip(scores, runs, validation.runs)
-        ]
+        stacks = in_threads(all_scores, range(len(runs)))
         weights = validation.weights(stacks, prior)
         runs = [anchored(stack(run, weights), anchor) for run, anchor in zip(stacks, anchors)]
         moved = int(np.sum(runs[-1].argmax(axis=1) != before.cluster))

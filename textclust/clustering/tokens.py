@@ -7,7 +7,7 @@ __all__ = ['BLOCK', 'MEASURED', 'MAX_LEARNED', 'STEPS', 'quantise', 'mean_poolin
            'token_scores', 'fit_token_weights', 'name_prior']
 
 # %% ../../nbs/api/clustering/tokens.ipynb #f1e56341
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,12 +15,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import minimize
 
 from .settings import SETTINGS
 from .space import principal_axes
 from .stacking import fit_weights, softmax
 from ..utils.arrays import UNLABELLED, Floats, Ints, one_hot, unit_rows
+from ..utils.optimise import lbfgs
+from ..utils.threads import in_threads
 
 # %% ../../nbs/api/clustering/tokens.ipynb #eb2fb945
 def quantise(vectors: Floats) -> NDArray[np.int8]:
@@ -61,11 +62,16 @@ class Tokens:
         shifts = np.repeat(self.starts[rows] + lengths - lengths.cumsum(), lengths)
         return Tokens(self.vectors[shifts + np.arange(len(shifts))], lengths)
 
-    def blocks(self) -> Iterator[tuple[Floats, Ints]]:
-        """The unit vectors and the lengths of a few texts at a time."""
-        for first in range(0, len(self.lengths), BLOCK):
+    def apply(self, function: Callable[[Floats, Ints], NDArray[Any]]) -> NDArray[Any]:
+        """The joined results of `function` on the unit vectors and the lengths of a few texts at a time."""
+
+        def block(first: int) -> NDArray[Any]:
             lengths, start = self.lengths[first : first + BLOCK], self.starts[first]
-            yield unit_rows(self.vectors[start : start + lengths.sum()].astype(np.float32)), lengths
+            return function(
+                unit_rows(self.vectors[start : start + lengths.sum()].astype(np.float32)), lengths
+            )
+
+        return np.concatenate(in_threads(block, range(0, len(self.lengths), BLOCK)))
 
 # %% ../../nbs/api/clustering/tokens.ipynb #4460e20a
 MEASURED = 20_000  # tokens; enough for a mean and a covariance
@@ -88,8 +94,7 @@ class TokenSpace:
     def project(self, tokens: Tokens) -> Tokens:
         """The same tokens in this space."""
         centre = self.mean @ self.axes
-        parts = [quantise(units @ self.axes - centre) for units, _ in tokens.blocks()]
-        return Tokens(np.concatenate(parts), tokens.lengths)
+        return Tokens(tokens.apply(lambda units, _: quantise(units @ self.axes - centre)), tokens.lengths)
 
 # %% ../../nbs/api/clustering/tokens.ipynb #27de261d
 def exponentials(units: Floats, weights: Floats) -> Floats:
@@ -100,8 +105,7 @@ def exponentials(units: Floats, weights: Floats) -> Floats:
 
 def token_scores(tokens: Tokens, weights: Floats) -> Floats:
     """Scores (n, k), from weights (d, k)."""
-    means = [mean_pooling(lengths) @ exponentials(units, weights) for units, lengths in tokens.blocks()]
-    return np.log(np.concatenate(means))
+    return np.log(tokens.apply(lambda units, lengths: mean_pooling(lengths) @ exponentials(units, weights)))
 
 # %% ../../nbs/api/clustering/tokens.ipynb #fbbb5dd4
 MAX_LEARNED = 1500  # labels, dealt evenly to the classes; by then the other scores carry most of the weight
@@ -116,22 +120,19 @@ def fit_token_weights(tokens: Tokens, y: Ints, start: Floats) -> Floats:
     units, pooling = unit_rows(labelled.vectors.astype(np.float32)), mean_pooling(labelled.lengths)
     adjustment = np.log(targets.sum(axis=0).clip(1e-6))
 
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        change = flat.reshape(-1, k).astype(np.float32)
+    def loss(change: Floats) -> tuple[float, Floats]:
         each = exponentials(units, start + change)
         means = pooling @ each
         p, decay = softmax(np.log(means) + adjustment), SETTINGS.token_penalty * change
         slope = units.T @ (each * (pooling.T @ ((p - targets) / means))) + decay
-        return float(np.sum(decay * change) / 2 - np.sum(targets * np.log(p))), slope.ravel().astype(float)
+        return float(np.sum(decay * change) / 2 - np.sum(targets * np.log(p))), slope
 
-    options: dict[str, Any] = {"maxiter": STEPS, "maxcor": 5, "ftol": 1e-3}
-    best = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options).x
-    return start + best.reshape(-1, k).astype(np.float32)
+    return start + lbfgs(loss, np.zeros_like(start), STEPS, tolerance=1e-3)
 
 # %% ../../nbs/api/clustering/tokens.ipynb #5b494690
 def name_prior(tokens: Tokens, y: Ints, names: Tokens) -> Floats:
     """The weights (d, classes) to start from, given the tokens of each class's name."""
-    means = np.concatenate([mean_pooling(lengths) @ units for units, lengths in names.blocks()])
+    means = names.apply(lambda units, lengths: mean_pooling(lengths) @ units)
     start, rows = SETTINGS.name_weight * unit_rows(means).T, np.flatnonzero(y != UNLABELLED)[:MAX_LEARNED]
     scores = token_scores(tokens.take(rows), start)
     earned = fit_weights((scores - scores.mean(axis=0))[None], y[rows], np.array([SETTINGS.log_weight]))

@@ -8,7 +8,6 @@ __all__ = ['EFFORTS', 'BENCHMARKS', 'COMMANDS', 'Parser', 'whole_number', 'clust
            'add_example', 'add_runs', 'add_reproduce', 'add_benchmark', 'make_parser']
 
 # %% ../../nbs/api/commands/arguments.ipynb #58cc9a70
-import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -106,7 +105,7 @@ def add_input_and_output(parser: ArgumentParser, text: str) -> None:
 def read_options(arguments: Namespace, texts: Sequence[str] = ()) -> ReadOptions:
     """What the options, and the names of the text columns, say about the file."""
     given = {name: value for name, value in vars(arguments).items() if name in vars(ReadOptions())}
-    given["text"] = re.split(r",(?=\S)", texts[0])[0] if texts else None
+    given["text"] = texts[0] if texts else None
     return ReadOptions(**given)
 
 # %% ../../nbs/api/commands/arguments.ipynb #2ef7cb52

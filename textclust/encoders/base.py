@@ -42,6 +42,10 @@ class Encoder(TransformerMixin, BaseEstimator):
         """For each chunk of the texts, its `views` and, if the encoder has them, its tokens' vectors."""
         return ((self.views(chunk), None) for chunk in chunks(texts, CHUNK))
 
+    def read_names(self, names: Sequence[str]) -> Tokens | None:
+        """The tokens' vectors for some classes' names, if the encoder has any."""
+        return None
+
     def static_vectors(self, texts: Sequence[str]) -> Floats:
         """Context-free vectors, far cheaper than `transform`, for the fast effort. By default, none."""
         return np.zeros((len(texts), 0), np.float32)

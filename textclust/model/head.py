@@ -9,11 +9,11 @@ __all__ = ['PENALTIES', 'MAX_WEIGHTS', 'STEPS', 'Head', 'centroid_head', 'fit_he
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ..clustering.stacking import softmax
 from ..features import Features
 from ..utils.arrays import Floats
+from ..utils.optimise import lbfgs
 
 # %% ../../nbs/api/model/head.ipynb #b3194740
 @dataclass(frozen=True)
@@ -66,14 +66,12 @@ def fit_head(
         *parts, bias = np.split(weights, np.cumsum(widths))
         return Head(parts, bias[0], token_factor)
 
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        weights = unit * flat.reshape(-1, k).astype(np.float32)
+    def loss(scaled: Floats) -> tuple[float, Floats]:
+        weights = unit * scaled
         p = softmax(unpack(weights).scores(features))
         error, decay = counts * (p - targets), penalty * weights
         slope = np.vstack([*(block.T @ error for block in blocks), error.sum(axis=0)]) + decay
-        value = np.sum(decay * weights, dtype=float) / 2 - np.sum(counts * targets * np.log(p), dtype=float)
-        return float(value), (unit * slope).ravel().astype(float)
+        value = np.vdot(decay, weights) / 2 - np.sum(counts * targets * np.log(p), dtype=float)
+        return float(value), (unit * slope).astype(np.float32, copy=False)
 
-    options = {"maxiter": STEPS, "maxcor": 5, "ftol": 1e-4}
-    best = minimize(loss, np.zeros(len(unit) * k), jac=True, method="L-BFGS-B", options=options).x
-    return unpack(unit * best.reshape(-1, k).astype(np.float32))
+    return unpack(unit * lbfgs(loss, np.zeros((len(unit), k), np.float32), STEPS, tolerance=1e-4))

@@ -94,6 +94,10 @@ class SentenceEncoder(Encoder):
             else:
                 yield [join_views(views, **self.mix_)] if self.mix_ else list(views), tokens
 
+    def read_names(self, names: Sequence[str]) -> Tokens:
+        self._cacheable |= set(names)  # or a rerun would load the model for these alone
+        return Tokens.join([tokens for _, tokens in self.read(names)])
+
     def static_vectors(self, texts: Sequence[str]) -> Floats:
         """The direction of the mean of each text's rows in the token table, if that can be read."""
         model = self.load()

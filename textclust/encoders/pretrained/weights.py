@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-import ml_dtypes  # noqa: F401  (gives NumPy the type bfloat16, which some weights have)
 import numpy as np
 from safetensors.numpy import load_file
 
@@ -62,6 +61,8 @@ def usual_name(name: str) -> str:
 
 def read_arrays(path: Path) -> dict[str, Floats]:
     """A weights file's arrays, in 32-bit floats."""
+    import ml_dtypes  # noqa: F401  (slow to import; gives NumPy the type bfloat16, which some weights have)
+
     arrays = load_file(path) if path.suffix == ".safetensors" else onnx_arrays(path)
     return {usual_name(name): array.astype(np.float32, copy=False) for name, array in arrays.items()}
 
