@@ -19,22 +19,18 @@ class Settings:
     view_gain: float = 8.0  # nats; a few dozen labels give a useless view up to about 5 by chance
     neighbours: int = 10  # enough to average out one text's noise, and fewer than most classes hold
 
-    size_power: float = (
-        0.3  # 1 would centre on the texts' mean, and 0 would let a tiny cluster move the centre
-    )
+    size_power: float = 0.3  # 1 centres on the texts' mean, and 0 lets a tiny cluster move the centre
     shrinkage: float = 0.3  # of a covariance toward the identity, however many texts measured it
     pseudo_counts: float = 3.0  # a word's or a neighbourhood's own counts take over after a few texts
-    name_weight: float = 10.0  # the length of a class's first token weights; 5 to 15 do about as well
-    token_penalty: float = 0.03  # on the squared distance from those weights
+    name_weight: float = 14.0  # the length of a class's first token weights; 10 to 18 do about as well
+    token_penalty: float = 0.06  # on the squared distance from those weights
     cosine_weight: float = 5.0  # the prior weight of a score that is a cosine
     log_weight: float = 0.3  # and of a log-odds; under 1, since the scores repeat each other's evidence
     label_noise: float = 0.02  # the chance that a label has nothing to do with its text
     folds: int = 3  # each costs one more run of the loop
     rounds: int = 4  # of self-training; later ones change few texts
-    share_strength: float = 100.0  # the model's own estimate of the shares is worth this many random labels
-    share_prior: float = (
-        15.0  # labels' worth of belief in equal shares; with less, EM runs away on hard tasks
-    )
+    share_strength: float = 150.0  # the model's own estimate of the shares is worth this many random labels
+    share_prior: float = 22.0  # labels' worth of belief in equal shares; with less, EM runs away
     share_error: float = 0.15  # how far the log of an estimated share tends to be off
 
     surplus: int = 4  # first clusters for each final one
