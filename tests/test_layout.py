@@ -23,7 +23,7 @@ LAYERS = [
     "training",
     "model",
     "explain",
-    "classifier clusterer storage example __init__",
+    "classifier clusterer multilabel storage example __init__",
     "experiments",
     "commands cli __main__",
 ]

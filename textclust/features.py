@@ -107,11 +107,11 @@ class Featurizer:
             return self.encoder.transform(texts)
         return np.concatenate([self.space.project(views) for views, _ in read_chunks(self.encoder, texts)])
 
-    def name_tokens(self, classes: Sequence[object]) -> Tokens | None:
-        """The tokens of the classes' names, with underscores read as spaces. None if there are none."""
-        if self.token_space is None or not classes:
+    def name_tokens(self, names: Sequence[str]) -> Tokens | None:
+        """The tokens of the classes' names. None if there are none."""
+        if self.token_space is None or not names:
             return None
-        tokens = self.encoder.read_names([str(name).replace("_", " ") for name in classes])
+        tokens = self.encoder.read_names(names)
         return tokens and self.token_space.project(tokens)
 
 # %% ../nbs/api/features.ipynb #1a31a44e

@@ -12,13 +12,16 @@ from typing import Any
 from .classifier import TextClassifier
 from .clusterer import TextClusterer
 from .model.state import classes_fit
+from .multilabel import MultiLabelClassifier
 from .utils.archive import damaged, read_state
 
 # %% ../nbs/api/storage.ipynb #ba49971c
 def load(path: str | os.PathLike[str], encoder: Any = None) -> Any:
-    """The `TextClusterer` or `TextClassifier` in `path`. Pass `encoder` if it was fitted with your own."""
+    """The estimator in `path`. Pass `encoder` if it was fitted with your own."""
     state = read_state(path)
-    estimators = {estimator.kind: estimator for estimator in (TextClusterer, TextClassifier)}
+    estimators = {
+        estimator.kind: estimator for estimator in (TextClusterer, TextClassifier, MultiLabelClassifier)
+    }
     try:
         if classes_fit(state):
             return estimators[state["estimator"]]().set_state(state, encoder)

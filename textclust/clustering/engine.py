@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .codebook import seed_classes
 from .corpus import Corpus
-from .discovery import discover
+from .discovery import beyond_codebook, discover
 from .representativeness import OTHER_TOPICS, TOO_EVEN, sampling_bias
 from .self_training import CrossValidation, clamp, label_scores, self_train
 from .settings import SETTINGS
@@ -20,14 +21,14 @@ from .tokens import Tokens, name_prior
 from ..utils.arrays import UNLABELLED, Floats, Ints
 
 # %% ../../nbs/api/clustering/engine.ipynb #0652ee21
-def pseudo_labels(new: Floats, y: Ints) -> Ints:
-    """`y`, with some members of each new cluster labelled too. `new` has their probabilities, (n, new)."""
+def pseudo_labels(new: Floats, y: Ints, k: int) -> Ints:
+    """`y`, with some members of the last of `k` clusters labelled too, given their probabilities `new`."""
     clusters, labels = np.c_[new, new.sum(axis=1) < 0.5].argmax(axis=1), y.copy()
     rate = np.sum(y != UNLABELLED) / max(np.sum(clusters == new.shape[1]), 1) or 1
     for cluster, sure in enumerate(new.T):
         if len(rows := np.flatnonzero((clusters == cluster) & (y == UNLABELLED))):
             surer = rows[sure[rows] >= np.quantile(sure[rows], 0.25)]
-            labels[surer[: max(SETTINGS.min_size, round(rate * len(rows)))]] = y.max() + 1 + cluster
+            labels[surer[: max(SETTINGS.min_size, round(rate * len(rows)))]] = k - new.shape[1] + cluster
     return labels
 
 # %% ../../nbs/api/clustering/engine.ipynb #2693235c
@@ -51,18 +52,31 @@ class ClusteringResult:
     token_weights: Floats | None  # (d, k)
     token_factor: float  # the weight of the token scores among all the scores
     history: list[dict[str, float]]
+    threshold: float | None = None  # if a text may have several labels
 
 
 def fit_clusters(
-    corpus: Corpus, y: Ints, n_clusters: int | None, names: Tokens | None = None
+    corpus: Corpus,
+    y: Ints,
+    n_clusters: int | None,
+    names: Tokens | None = None,
+    by_name: Floats | None = None,
 ) -> ClusteringResult:
-    """Cluster the corpus, following the labels `y` and the classes' names. None chooses the number."""
+    """Cluster the corpus, following the labels `y` and the classes' names. None chooses the number.
+
+    `by_name` (n, classes) has the scores from a codebook, whose classes without a label come last.
+    """
     start = name_prior(corpus.tokens, y, names) if corpus.tokens and names else None
-    new = discover(corpus, y, n_clusters, start)
-    k = int(y.max()) + 1 + new.shape[1]
-    proportional = not new.size and sampling_bias(corpus, y) not in (TOO_EVEN, OTHER_TOPICS)
-    validation = CrossValidation(pseudo_labels(new, y), k, label_folds(y), proportional)
-    scores = label_scores(corpus, validation, start)
+    new = (
+        discover(corpus, y, n_clusters, start)
+        if by_name is None
+        else beyond_codebook(corpus, y, n_clusters, start, by_name)
+    )
+    k = (int(y.max()) + 1 if by_name is None else by_name.shape[1]) + new.shape[1]
+    proportional = y.max() >= 0 and not new.size and sampling_bias(corpus, y) not in (TOO_EVEN, OTHER_TOPICS)
+    seeded = y if by_name is None else seed_classes(by_name, y, proportional)
+    validation = CrossValidation(pseudo_labels(new, seeded, k), k, label_folds(y), proportional)
+    scores = label_scores(corpus, validation, start, by_name)
     runs, weight, history = self_train(corpus, validation, scores.runs)
     alone = validation.counts[-1, validation.y] == 1  # a cluster's only member has no other to score it
     p, held_out = (

@@ -60,14 +60,22 @@ class LabelScores:
     token_factor: float = 0.0
 
 
-def label_scores(corpus: Corpus, validation: CrossValidation, start: Floats | None = None) -> LabelScores:
-    """Score the texts by each run's labels. `start` (d, classes) has the classes' first token weights."""
+def label_scores(
+    corpus: Corpus, validation: CrossValidation, start: Floats | None = None, by_name: Floats | None = None
+) -> LabelScores:
+    """Score the texts by each run's labels. `start` (d, classes) has the classes' first token weights.
+
+    `by_name` (n, classes) has the scores from a codebook, if there is one.
+    """
     assignments = [Assignment.of(y, validation.k) for y in validation.runs]
     scores = in_threads(
         lambda a: [centroid_scores(whiten(corpus.smoothed, a), a), centroid_scores(corpus.words, a)],
         assignments,
     )
     prior, fitted = [SETTINGS.cosine_weight] * 2, []
+    if by_name is not None:
+        by_name = np.pad(by_name, [(0, 0), (0, validation.k - by_name.shape[1])], "maximum")
+        scores, prior = [[*run, by_name] for run in scores], [*prior, 2 * SETTINGS.log_weight]
     if corpus.tokens and start is not None:
         start = np.pad(start, [(0, 0), (0, validation.k - start.shape[1])])  # a new cluster has no name
         fitted = in_threads(partial(fit_token_weights, corpus.tokens, start=start), validation.runs)

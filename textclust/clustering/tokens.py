@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BLOCK', 'MEASURED', 'MAX_LEARNED', 'STEPS', 'quantise', 'mean_pooling', 'Tokens', 'TokenSpace', 'exponentials',
-           'token_scores', 'fit_token_weights', 'name_prior']
+           'token_scores', 'fit_token_weights', 'name_weights', 'name_prior']
 
 # %% ../../nbs/api/clustering/tokens.ipynb #f1e56341
 from collections.abc import Callable, Sequence
@@ -33,7 +33,8 @@ def quantise(vectors: Floats) -> NDArray[np.int8]:
 def mean_pooling(lengths: Ints) -> sparse.csr_array:
     """The matrix (texts, tokens) that averages over each text's tokens."""
     shares = np.repeat(1 / lengths, lengths).astype(np.float32)
-    return sparse.csr_array((shares, np.arange(len(shares)), np.append(0, lengths.cumsum())))
+    parts = shares, np.arange(len(shares)), np.append(0, lengths.cumsum())
+    return sparse.csr_array(parts, (len(lengths), len(shares)))
 
 # %% ../../nbs/api/clustering/tokens.ipynb #011863d5
 BLOCK = 256  # texts whose tokens are held as floats at once
@@ -130,10 +131,18 @@ def fit_token_weights(tokens: Tokens, y: Ints, start: Floats) -> Floats:
     return start + lbfgs(loss, np.zeros_like(start), STEPS, tolerance=1e-3)
 
 # %% ../../nbs/api/clustering/tokens.ipynb #5b494690
+def name_weights(names: Tokens) -> Floats:
+    """A multiple of the direction of each name's tokens, (d, classes)."""
+    return (
+        SETTINGS.name_weight * unit_rows(names.apply(lambda units, lengths: mean_pooling(lengths) @ units)).T
+    )
+
+
 def name_prior(tokens: Tokens, y: Ints, names: Tokens) -> Floats:
     """The weights (d, classes) to start from, given the tokens of each class's name."""
-    means = names.apply(lambda units, lengths: mean_pooling(lengths) @ units)
-    start, rows = SETTINGS.name_weight * unit_rows(means).T, np.flatnonzero(y != UNLABELLED)[:MAX_LEARNED]
+    start, rows = name_weights(names), np.flatnonzero(y != UNLABELLED)[:MAX_LEARNED]
+    if not len(rows):
+        return start
     scores = token_scores(tokens.take(rows), start)
     earned = fit_weights((scores - scores.mean(axis=0))[None], y[rows], np.array([SETTINGS.log_weight]))
     return start * min(float(earned[0]) / SETTINGS.log_weight, 1)

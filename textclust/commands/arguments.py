@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = ['EFFORTS', 'BENCHMARKS', 'COMMANDS', 'Parser', 'whole_number', 'cluster_count', 'delimiter', 'add_reading',
-           'add_unlabelled', 'add_input_and_output', 'read_options', 'add_cluster', 'add_predict', 'add_evaluate',
-           'add_example', 'add_runs', 'add_reproduce', 'add_benchmark', 'make_parser']
+           'add_unlabelled', 'add_input_and_output', 'add_extras', 'separator', 'add_multi', 'read_options',
+           'add_cluster', 'add_predict', 'add_evaluate', 'add_example', 'add_runs', 'add_reproduce', 'add_benchmark',
+           'make_parser']
 
 # %% ../../nbs/api/commands/arguments.ipynb #58cc9a70
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -101,6 +102,44 @@ def add_input_and_output(parser: ArgumentParser, text: str) -> None:
     )
     add_reading(parser)
 
+
+def add_extras(parser: ArgumentParser) -> None:
+    """Options for what `cluster` and `predict` write besides each row's cluster."""
+    add = parser.add_argument
+    add(
+        "--probabilities",
+        action="store_true",
+        help="add a column for each class (default: only the confidence)",
+    )
+    add(
+        "--counts",
+        type=Path,
+        metavar="FILE",
+        help="write a table of each class's share, with an interval (default: none)",
+    )
+    add(
+        "--by",
+        metavar="COLUMN",
+        help="count by this column's values, or by month if it holds dates (default: overall)",
+    )
+
+
+def separator(given: str) -> str:
+    """Any text but the empty one."""
+    if not given:
+        raise ArgumentTypeError("expected the mark between labels, such as ';'")
+    return given
+
+
+def add_multi(parser: ArgumentParser, default: str) -> None:
+    """The option for several labels in a cell."""
+    parser.add_argument(
+        "--multi",
+        type=separator,
+        metavar="SEPARATOR",
+        help=f"a cell may hold several labels, with this between them (default: {default})",
+    )
+
 # %% ../../nbs/api/commands/arguments.ipynb #00110904
 def read_options(arguments: Namespace, texts: Sequence[str] = ()) -> ReadOptions:
     """What the options, and the names of the text columns, say about the file."""
@@ -122,6 +161,14 @@ def add_cluster(parser: ArgumentParser) -> None:
         help="your labels, blank on most rows (default: label, or the last round's)",
     )
     add_unlabelled(parser)
+    add_multi(parser, "one, unless cells hold lists")
+    add(
+        "--codebook",
+        type=Path,
+        metavar="FILE",
+        help="a table of classes, with name and perhaps description (default: those of the labels)",
+    )
+    add_extras(parser)
     add("--raw", action="store_true", help="keep markup, links and boilerplate (default: they are ignored)")
     add(
         "-k",
@@ -186,6 +233,7 @@ def add_predict(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a file written by --save")
     add_input_and_output(parser, "the columns that the model was fitted on")
+    add_extras(parser)
     add(
         "--scheduler",
         metavar="ADDRESS",
@@ -200,6 +248,7 @@ def add_evaluate(parser: ArgumentParser) -> None:
         "--truth", required=True, metavar="COLUMN", help="the column of true classes (required)"
     )
     add_unlabelled(parser)
+    add_multi(parser, "one")
     add_reading(parser)
 
 
@@ -212,6 +261,8 @@ def add_example(parser: ArgumentParser) -> None:
 # %% ../../nbs/api/commands/arguments.ipynb #20ff6ecb
 BENCHMARKS = {  # each name, and its module in `experiments`
     "field": "benchmarks.field",
+    "codebook": "benchmarks.codebook",
+    "multilabel": "benchmarks.multilabel",
     "peers": "benchmarks.peers",
     "quality": "benchmarks.scoreboard",
     "robustness": "benchmarks.robustness",

@@ -15,22 +15,33 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import textclust
+from textclust.commands.counting import (
+    COUNTS,
+    candidates_summary,
+    column_to_count_by,
+    counts_path,
+    counts_summary,
+    probabilities_if_asked,
+    write_counts,
+)
 from .input_table import InputTable, open_input
-from ..inputs import EMPTY, look_up, spread
+from ..tables.codebook import read_codebook_file, respell
 from ..tables.columns import listing, texts_in
 from ..tables.destinations import OUTPUT, plan_destinations
 from ..tables.formats import READABLE
-from ..tables.labels import merge_labels
-from ..tables.results import Results, make_results, split_results, with_results
+from ..tables.labels import merge_label_sets, merge_labels
+from ..tables.results import joined_results, make_results, split_results, with_results
 from ..tables.rounds import original_name
 from ..utils.arrays import UNLABELLED
 from ..utils.display import aligned, counted, one_line, shorten
 from ..utils.progress import log
 
 # %% ../../nbs/api/commands/cluster.ipynb #45a9239b
-def texts_and_labels(source: InputTable, unlabelled: str) -> tuple[list[str], list[Any]]:
-    """A text and a label, or None, for each row."""
+def texts_and_labels(source: InputTable, arguments: Namespace) -> tuple[list[str], list[Any], str | None]:
+    """A text and a label, or None, for each row. With a separator, which comes last, labels are lists."""
     table, texts, cells = source.table, list[str](), list[Any]()
     for block in table.blocks():
         texts += texts_in(block, source.text)
@@ -39,34 +50,33 @@ def texts_and_labels(source: InputTable, unlabelled: str) -> tuple[list[str], li
         names = listing([table.columns[index] for index in source.text])
         raise ValueError(f"{table.name} has no texts under {names}. Check --text.")
     if source.label is None:
-        log.info(
-            f"Read {counted(len(texts), 'row')}. No column is called label: add one, or name it with --label."
-        )
-        return texts, [None] * len(texts)
-    labels = merge_labels(cells, unlabelled)
-    given = Counter(label for label in labels if label is not None)
+        advice = "" if arguments.codebook else " No column is called label: add one, or name it with --label."
+        log.info(f"Read {counted(len(texts), 'row')}.{advice}")
+        return texts, [None] * len(texts), arguments.multi
+    if separator := arguments.multi or ";" * any(isinstance(cell, list) and len(cell) > 1 for cell in cells):
+        labels = merge_label_sets(cells, separator, arguments.unlabelled)
+    else:
+        labels = merge_labels(cells, arguments.unlabelled)
+    given = Counter(
+        name for label in labels if label is not None for name in (label if separator else [label])
+    )
     log.info(
         f"Read {counted(len(texts), 'row')}, with {counted(given.total(), 'label')} "
         f"in {counted(len(given), 'class', 'classes')}."
     )
-    return texts, labels
+    return texts, labels, separator or None
 
 # %% ../../nbs/api/commands/cluster.ipynb #2bc7ba6f
 def own_answers(model: Any) -> Any:
-    """The model's `assignments_`, with the out-of-fold cluster on labelled rows."""
+    """The model's answers for the fitted rows, with the out-of-fold cluster on labelled rows."""
     fitted = model.fitted_data()
-    clusters = fitted.predictions.clusters.copy()
-    clusters[fitted.learned[fitted.fit.tested]] = fitted.fit.held_out.argmax(axis=1)
-    names = look_up(model.classes_.astype(object), spread(clusters, fitted.data.rows, EMPTY))
-    assigned = model.assignments_
-    labelled = assigned["label"].notna().to_numpy()
-    assigned.loc[labelled, "cluster"] = names[labelled]
-    return assigned
+    (predictions, places), rows = fitted.out_of_fold(), fitted.data.rows
+    return model.tabulate(predictions, np.where(fitted.data.labelled, places[rows], rows))
 
 # %% ../../nbs/api/commands/cluster.ipynb #5bc4419f
-def clusters_of(model: Any, results: Results) -> Any:
-    """The model's clusters, largest first, with their sizes in the output."""
-    sizes = Counter(results.cluster)
+def clusters_of(model: Any, answers: Iterable[Any]) -> Any:
+    """The model's clusters, largest first, with their sizes among the output's `answers`."""
+    sizes = Counter(name for answer in answers for name in (answer if isinstance(answer, list) else [answer]))
     clusters = model.describe()
     clusters["size"] = [sizes[name] for name in clusters["name"]]
     return clusters.sort_values("size", ascending=False, kind="stable")
@@ -93,14 +103,11 @@ def advice(model: Any) -> str:
     """The candidates that are not in the table, and what is wrong with the labels as a sample."""
     from textclust.explain.quality import MIN_LABELS, fair_labels
 
-    lines, n_new = [], int(sum(~model.known_))
-    for group in model.candidates(n_new + 3)[n_new:].itertuples():
-        lines += [
-            f"  {shorten(group.name, 60)} ({counted(group.size, 'text')})",
-            f"    {one_line(group.evidence)}",
-        ]
-        lines.append(f"    For example: {shorten(group.examples[0], 90)}")
-    lines[:0] = ["Possibly missed categories. Label a few of their texts to settle it:"] * bool(lines)
+    n_new, title = (
+        int(sum(~model.known_)),
+        "Possibly missed categories. Label a few of their texts to settle it:",
+    )
+    lines = candidates_summary(title, model.candidates(n_new + 3)[n_new:])
     fair, bias = fair_labels(model.fitted_data())
     if bias and len(fair) < MIN_LABELS <= sum(model.fitted_data().y != UNLABELLED):
         lines += [""] * bool(lines) + [
@@ -120,50 +127,71 @@ def refuse_table_names(paths: Iterable[Path]) -> None:
             )
 
 # %% ../../nbs/api/commands/cluster.ipynb #52eac1b0
-def make_model(arguments: Namespace) -> Any:
-    """The unfitted clusterer that the options describe."""
+def make_model(arguments: Namespace, codebook: dict[str, str] | None, separator: str | None) -> Any:
+    """The unfitted model that the options describe."""
     encoder = arguments.encoder
+    shared: dict[str, Any] = {
+        "codebook": codebook,
+        "clean": not arguments.raw,
+        "random_state": arguments.seed,
+    }
+    if separator:
+        if (arguments.k, arguments.effort, arguments.word_vectors) != ("auto", "default", None):
+            raise ValueError(
+                "-k, --effort and --word-vectors are for one label a text. Leave them out with --multi."
+            )
+        model = textclust.MultiLabelClassifier(encoder, **shared)
+        model.separator = separator
+        return model
     if arguments.word_vectors is not None:
         from textclust.encoders.thesis_network import started_network
 
         encoder = started_network(encoder, arguments.word_vectors, arguments.seed)
-    return textclust.TextClusterer(
-        arguments.k,
-        encoder,
-        effort=arguments.effort,
-        clean=not arguments.raw,
-        unlabelled=None,
-        random_state=arguments.seed,
-    )
+    return textclust.TextClusterer(arguments.k, encoder, effort=arguments.effort, unlabelled=None, **shared)
 
 # %% ../../nbs/api/commands/cluster.ipynb #edc925e1
 def run(arguments: Namespace) -> None:
     """Read, fit, write and summarise."""
     extras = {"the model": arguments.save, "the report": arguments.report}
     extras = {role: path for role, path in extras.items() if path}
-    vectors = {"the word vectors": Path(arguments.word_vectors)} if arguments.word_vectors else {}
-    destinations = plan_destinations(arguments.input, arguments.output, vectors, extras)
+    read = {"the word vectors": arguments.word_vectors, "the codebook": arguments.codebook}
+    read = {role: Path(path) for role, path in read.items() if path}
+    destinations = plan_destinations(arguments.input, arguments.output, read, extras | counts_path(arguments))
     refuse_table_names(extras.values())
+    codebook = arguments.codebook and read_codebook_file(arguments.codebook)
     source = open_input(arguments, destinations, spool=True)
-    model = make_model(arguments)
-    texts, labels = texts_and_labels(source, arguments.unlabelled)
-
-    model.fit(texts, labels)
+    texts, labels, separator = texts_and_labels(source, arguments)
+    labels, by = respell(labels, codebook) if codebook else labels, column_to_count_by(source, arguments.by)
+    model = make_model(arguments, codebook, separator).fit(texts, labels)
     model.text_columns = [original_name(source.table.columns[index]) for index in source.text]
     review = model.suggest(arguments.review, random=arguments.review_random)
     results = make_results(own_answers(model), labels, review.index)
-    clusters = clusters_of(model, results)
-
+    clusters, counts = clusters_of(model, results.cluster), model.counts(by=by) if arguments.counts else None
     with destinations.writing() as scratch:
-        table = with_results(source.table, partial(split_results, results), source.label)
-        destinations.format.write(table, scratch[OUTPUT])
+        table = with_results(
+            source.table, partial(split_results, joined_results(results, separator)), source.label, separator
+        )
+        destinations.format.write(probabilities_if_asked(arguments, table, source, model), scratch[OUTPUT])
+        if counts is not None:
+            write_counts(counts, arguments.counts, scratch[COUNTS], table)
         if arguments.save:
             model.save(scratch["the model"])
         if arguments.report:
             from textclust.explain.report.page import write_report
 
-            write_report(scratch["the report"], arguments.input.name, model, clusters, review, arguments.seed)
+            by_segment = None if by is None else counts
+            write_report(
+                scratch["the report"],
+                arguments.input.name,
+                model,
+                clusters,
+                review,
+                arguments.seed,
+                by_segment,
+            )
     print(one_line(f"Wrote {', '.join(map(str, destinations.paths.values()))}."))
     print(f"\n{summary(clusters)}")
+    if arguments.counts:
+        print(f"\n{counts_summary(counts if by is None else model.counts())}")
     if closing := advice(model):
         print(f"\n{closing}")

@@ -11,12 +11,24 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import nullcontext
 
+import numpy as np
+
 import textclust
+from textclust.commands.counting import (
+    COUNTS,
+    RunningCounts,
+    candidates_summary,
+    column_to_count_by,
+    counts_path,
+    counts_summary,
+    probabilities_if_asked,
+    write_counts,
+)
 from .input_table import open_input
 from .scheduler import assign_on_workers, connect
 from ..tables.columns import texts_in
 from ..tables.destinations import OUTPUT, plan_destinations
-from ..tables.results import Results, make_results, split_results, with_results
+from ..tables.results import Results, joined_results, make_results, split_results, with_results
 from ..tables.table import Block, in_batches
 from ..utils.display import aligned, counted, one_line, shorten
 from ..utils.progress import progress
@@ -40,28 +52,45 @@ def summary(sizes: Counter[Hashable], outliers: Counter[Hashable]) -> str:
 # %% ../../nbs/api/commands/predict.ipynb #43634dff
 def run(arguments: Namespace) -> None:
     """Stream the input through the model into the output."""
-    destinations = plan_destinations(arguments.input, arguments.output, {"the model": arguments.model}, {})
+    destinations = plan_destinations(
+        arguments.input, arguments.output, {"the model": arguments.model}, counts_path(arguments)
+    )
     model = textclust.load(arguments.model)
     source = open_input(arguments, destinations, model.text_columns)
-    sizes, outliers = Counter[Hashable](), Counter[Hashable]()
+    sizes, outliers, separator = Counter[Hashable](), Counter[Hashable](), getattr(model, "separator", None)
+    running = RunningCounts(model, column_to_count_by(source, arguments.by)) if arguments.counts else None
 
     def assign(blocks: Iterable[Block]) -> Iterator[tuple[Block, Results]]:
-        work = (
+        batches = (
             (batch, [text for block in batch for text in texts_in(block, source.text)])
             for batch in in_batches(blocks)
         )
-        local = ((batch, model.assign(texts)) for batch, texts in work)
-        for batch, assigned in local if client is None else assign_on_workers(client, model, work):
-            sizes.update(assigned["cluster"])
-            outliers.update(assigned["cluster"][assigned["status"] == "outlier"])
+        work = (((batch, texts), texts) for batch, texts in batches)
+        local = ((given, model.predict_distinct(texts)) for given, texts in work)
+        for (batch, texts), found in local if client is None else assign_on_workers(client, model, work):
+            assigned = model.tabulate(*found)
+            each = assigned.explode("cluster").replace({"cluster": {np.nan: None}}) if separator else assigned
+            sizes.update(each["cluster"])
+            outliers.update(each["cluster"][each["status"] == "outlier"])
+            if running:
+                running.add(texts, *found)
             bar.update(len(assigned))
-            yield from split_results(make_results(assigned), batch)
+            rows.append(len(assigned))
+            yield from split_results(joined_results(make_results(assigned), separator), batch)
 
+    rows: list[int] = []
     with (
         nullcontext() if arguments.scheduler is None else connect(arguments.scheduler) as client,
         progress(None, "Predicting") as bar,
         destinations.writing() as scratch,
     ):
-        destinations.format.write(with_results(source.table, assign, source.label), scratch[OUTPUT])
-    print(one_line(f"Wrote {counted(sizes.total(), 'row')} to {destinations.paths[OUTPUT]}."))
+        table = with_results(source.table, assign, source.label, separator)
+        destinations.format.write(probabilities_if_asked(arguments, table, source, model), scratch[OUTPUT])
+        if running:
+            write_counts(running.table(by_segment=True), arguments.counts, scratch[COUNTS], table)
+    print(one_line(f"Wrote {counted(sum(rows), 'row')} to {destinations.paths[OUTPUT]}."))
     print(f"\n{summary(sizes, outliers)}")
+    if running:
+        print(f"\n{counts_summary(running.table(by_segment=False))}")
+        if lines := candidates_summary("Possibly new topics:", running.new_topics()):
+            print("", *lines, sep="\n")

@@ -12,8 +12,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import pandas as pd
-
 from ..model.dask import pack
 from ..utils.display import shorten
 from ..utils.progress import log
@@ -78,16 +76,16 @@ Rows = TypeVar("Rows")
 
 def assign_on_workers(
     client: Any, model: Any, work: Iterable[tuple[Rows, list[str]]]
-) -> Iterator[tuple[Rows, pd.DataFrame]]:
-    """For each batch of rows and their texts, in order: the rows and the model's assignments."""
+) -> Iterator[tuple[Rows, Any]]:
+    """For each batch of rows and their texts, in order: the rows and the model's `predict_distinct`."""
     pending: deque[tuple[Rows, Any]] = deque()
 
-    def assign(payload: bytes, texts: list[str]) -> pd.DataFrame:
+    def assign(payload: bytes, texts: list[str]) -> Any:
         from textclust.model.dask import call_model
 
-        return call_model(payload, "assign", texts)
+        return call_model(payload, "predict_distinct", texts)
 
-    def finished(limit: int) -> Iterator[tuple[Rows, pd.DataFrame]]:
+    def finished(limit: int) -> Iterator[tuple[Rows, Any]]:
         while len(pending) > min(limit, MAX_PENDING):
             rows, future = pending.popleft()
             with dask_errors():

@@ -25,6 +25,7 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     needs_labels: ClassVar[bool] = False  # whether `fit` leaves it untrained, to be trained on the labels
     tunable: ClassVar[bool] = False  # whether effort "best" can fine-tune it
+    reads_names: ClassVar[bool] = False  # whether it knows what a class's name means, without any label
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
         """Learn what can be learned from the texts alone. `y` is there for scikit-learn, and is not read."""

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..clustering.candidates import BATCH, chance_of_so_few, weak_candidates
-from .description import keywords, name_clusters, typical
+from .description import describe_group, name_clusters
 from ..model.fitted import FittedData
 from ..utils.arrays import UNLABELLED, Ints
 from ..utils.display import counted
@@ -26,18 +26,28 @@ def candidate_groups(fitted: FittedData, n: int) -> list[tuple[int | None, Ints]
         codes[: len(corpus.weights)] for codes in (fitted.y, fitted.predictions.clusters[fitted.learned])
     )
     largest = np.argsort(-np.bincount(clusters, corpus.weights), kind="stable").tolist()
-    new = [(cluster, np.flatnonzero(clusters == cluster)) for cluster in largest if cluster > y.max()]
+    new = [
+        (cluster, np.flatnonzero(clusters == cluster))
+        for cluster in largest
+        if cluster >= len(fitted.data.classes)
+    ]
     new = [(cluster, rows) for cluster, rows in new if len(rows)]
     if (wanted := BATCH * -(-max(n - len(new), 0) // BATCH)) not in fitted.candidates:
-        weaker = weak_candidates(corpus, y, fitted.fit.out_of_fold()[: len(y)], clusters > y.max())
+        by_name, taken = (
+            fitted.fit.by_name if y.max() == UNLABELLED else None,
+            clusters >= len(fitted.data.classes),
+        )
+        weaker = weak_candidates(corpus, y, fitted.fit.out_of_fold()[: len(y)], taken, by_name)
         fitted.candidates[wanted] = list(islice(weaker, wanted))
     return [*new, *((None, rows) for rows in fitted.candidates[wanted])][:n]
 
 # %% ../../nbs/api/explain/candidates.ipynb #26e4d29c
 def evidence(n_labels: int, total: int, share: float, host: Any) -> str:
     """One or two sentences. `host` is the class that holds most of the group, or None for a new cluster."""
+    if not total and host is None:
+        return "There are no labels yet, and no class has its texts."
     if not total:
-        return "There are no labels yet, so every cluster is new."
+        return f'The codebook\'s names fit its texts poorly. Most of its rows stay in "{host}".'
     odds = 1 / max(float(chance_of_so_few(n_labels, total, share)), 1e-6)
     chance = "under 1 in a million" if odds >= 1e6 else f"1 in {float(f'{odds:.2g}'):,.0f}"
     found = f"It has {counted(n_labels, 'label')}, where its size would give it {share * total:.1f}"
@@ -57,11 +67,8 @@ def find_candidates(fitted: FittedData, clusters: pd.DataFrame, n: int) -> pd.Da
     for cluster, group in candidate_groups(fitted, n):
         share, host, members = corpus.weights[group].sum() / corpus.weights.sum(), None, fitted.learned[group]
         if cluster is None:
-            inside = np.isin(np.arange(len(labelled)), group).astype(int)
-            words = keywords(fitted.texts, inside, 2)[1]
-            examples = fitted.originals(
-                fitted.learned[typical(fitted.texts, corpus.vectors, inside - 1, 1)[0]]
-            )
+            words, central = describe_group(fitted.texts, corpus.vectors, group)
+            examples = fitted.originals(fitted.learned[central])
             taken += name_clusters([words], taken)
             host = taken[np.bincount(fitted.predictions.clusters[members], corpus.weights[group]).argmax()]
             entry = [taken[-1], round(corpus.weights[group].sum()), words, examples]

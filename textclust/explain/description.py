@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SAMPLE', 'OPENING', 'MIN_LIFT', 'QUESTION_WORDS', 'CANDIDATES', 'VARIETY', 'NAME_KEYWORDS', 'members', 'rank_words',
-           'keywords', 'varied', 'typical', 'name_clusters', 'describe_clusters']
+           'keywords', 'varied', 'typical', 'name_clusters', 'describe_group', 'describe_clusters']
 
 # %% ../../nbs/api/explain/description.ipynb #60b8568c
 import math
@@ -15,11 +15,10 @@ from itertools import chain, count, islice
 import numpy as np
 
 from .keyphrases import TokenIndex, phrases
-from ..inputs import EMPTY
 from ..model.fitted import FittedData
 from ..text.stopwords import is_noise, stopwords
 from ..text.tokens import tokenize
-from ..utils.arrays import Floats, Ints, State, unit_rows
+from ..utils.arrays import Floats, Ints, State, pick, unit_rows
 
 # %% ../../nbs/api/explain/description.ipynb #cdfc094f
 SAMPLE = 400  # texts read from a cluster: a word in 5% of them is still seen 20 times
@@ -110,16 +109,23 @@ def name_clusters(keywords: list[list[str]], taken: Sequence[object]) -> list[st
     return names
 
 # %% ../../nbs/api/explain/description.ipynb #f88aef75
+def describe_group(texts: Sequence[str], vectors: Floats, rows: Ints) -> tuple[list[str], list[int]]:
+    """The keywords of the texts at `rows`, among all that have `vectors`, and its typical rows."""
+    inside = np.isin(np.arange(len(vectors)), rows).astype(int)
+    return keywords(texts, inside, 2)[1], typical(texts, vectors, inside - 1, 1)[0]
+
+
 def describe_clusters(fitted: FittedData) -> State:
-    """The columns of `TextClusterer.describe`."""
-    classes, rows, clusters = fitted.data.classes, fitted.data.rows, fitted.predictions.clusters
-    k, n_known = len(fitted.fit.head.bias), len(classes)
-    words = keywords(fitted.data.texts, clusters, k)
-    examples = typical(fitted.texts, fitted.fit.features.vectors, clusters[fitted.learned], k)
+    """The columns of `TextClusterer.describe`. A text with several classes counts in each."""
+    classes, members = fitted.data.classes, fitted.predictions.members(fitted.fit.head.threshold)
+    k, n_known, (rows, clusters) = members.shape[1], len(classes), members.nonzero()
+    words = keywords(pick(fitted.data.texts, rows), clusters, k)
+    rows, clusters = members[fitted.learned].nonzero()
+    examples = typical(pick(fitted.texts, rows), fitted.fit.features.vectors[rows], clusters, k)
     return {
         "name": classes + name_clusters(words[n_known:], classes),
-        "size": np.bincount(clusters[rows[rows != EMPTY]], minlength=k).tolist(),
+        "size": (fitted.data.copies @ members).tolist(),
         "kind": ["known"] * n_known + ["new"] * (k - n_known),
         "keywords": words,
-        "examples": [fitted.originals(fitted.learned[found]) for found in examples],
+        "examples": [fitted.originals(fitted.learned[rows[found]]) for found in examples],
     }

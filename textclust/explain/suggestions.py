@@ -12,6 +12,7 @@ import pandas as pd
 
 from .candidates import candidate_groups
 from ..model.fitted import FittedData
+from ..model.predictor import Predictions
 from ..utils.arrays import UNLABELLED, Floats, Ints, unit_rows
 
 # %% ../../nbs/api/explain/suggestions.ipynb #1d6737fa
@@ -62,7 +63,9 @@ WEAKER = 3  # candidates beyond the new clusters
 def typical_of_candidates(fitted: FittedData, n: int) -> dict[int, str]:
     """The most central unlabelled text of up to `n` candidates, each with the reason to label it."""
     found, y = {}, fitted.y
-    for cluster, rows in candidate_groups(fitted, min(n, len(fitted.fit.head.bias) - y.max() - 1 + WEAKER)):
+    for cluster, rows in candidate_groups(
+        fitted, min(n, len(fitted.fit.head.bias) - len(fitted.data.classes) + WEAKER)
+    ):
         if len(rows := rows[y[rows] == UNLABELLED]):
             units = fitted.corpus.vectors[rows]
             reason = "typical of a possible new category" if cluster is None else "typical of a new cluster"
@@ -73,32 +76,24 @@ def typical_of_candidates(fitted: FittedData, n: int) -> dict[int, str]:
 UNSURE = 0.8
 
 
-def rows_to_review(fitted: FittedData, n: int) -> pd.DataFrame:
-    """Up to `n` of the distinct texts, best first, with a cluster, a confidence and a reason.
-
-    A text whose label looks wrong has the answer of the run that did not see that label.
-    """
+def rows_to_review(fitted: FittedData, n: int) -> pd.Series:
+    """The reasons to look at up to `n` of the distinct texts, best first, indexed by their positions."""
     fit, y, p = fitted.fit, fitted.y, fitted.fit.out_of_fold()
-    clusters, confidence = p.argmax(axis=1), p.max(axis=1).astype(float)
+    clusters, confidence, *_ = Predictions.of(p, fit.head.threshold)
     reasons = typical_of_candidates(fitted, (n + 1) // 2)
     asked = np.where(np.isin(np.arange(len(y)), list(reasons)), clusters, y)
     room = max((n + 2) // 4, n - np.sum(y == UNLABELLED))
-    doubtful = fit.tested[suspects(fit.held_out, y[fit.tested], y.max() + 1)][:room]
-    reasons |= dict.fromkeys(doubtful.tolist(), "label looks wrong")
+    if fit.head.threshold is None:  # among several labels, another class's being likelier is no fault
+        doubtful = fit.tested[suspects(fit.held_out, y[fit.tested], len(fitted.data.classes))][:room]
+        reasons |= dict.fromkeys(doubtful.tolist(), "label looks wrong")
     weights = np.append(fitted.corpus.weights, np.ones(len(y)))
     for row in worth_labelling(fit.features.vectors, confidence, weights, asked, n - len(reasons)).tolist():
         reasons[row] = "uncertain" if confidence[row] < UNSURE else "far from any label"
-    rows = np.array(list(reasons), dtype=np.int64)
-    return pd.DataFrame(
-        {"cluster": clusters[rows], "confidence": confidence[rows], "reason": list(reasons.values())},
-        fitted.learned[rows],
-    )[:n]
+    return pd.Series(list(reasons.values()), fitted.learned[list(reasons)], dtype=object)[:n]
 
 # %% ../../nbs/api/explain/suggestions.ipynb #838a0ab8
-def random_rows(fitted: FittedData, n: int) -> pd.DataFrame:
+def random_rows(fitted: FittedData, n: int) -> pd.Series:
     """The first `n` unlabelled texts, in the form of `rows_to_review`."""
-    rows = np.flatnonzero(fitted.data.y == UNLABELLED)[:n]
-    clusters, confidence, _ = fitted.predictions.take(rows)
-    return pd.DataFrame(
-        {"cluster": clusters, "confidence": confidence, "reason": "random, for a fair estimate"}, rows
+    return pd.Series(
+        "random, for a fair estimate", np.flatnonzero(fitted.data.y == UNLABELLED)[:n], dtype=object
     )

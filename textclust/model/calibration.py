@@ -38,13 +38,13 @@ BIASED = 0.1  # about the excess of confidence with labels from a search or from
 FEW_TESTED = 10  # held-out labels
 
 
-def calibrate(fit: Fit, y: Ints) -> Fit:
+def calibrate(fit: Fit, y: Ints, n_classes: int) -> Fit:
     """The fit, no surer than its labels `y` can support."""
-    if fit.corpus is None or y.max() == UNLABELLED:
+    if fit.corpus is None or not n_classes or fit.head.threshold is not None:
         return fit
     sure, k = mean_confidence(fit.scores), len(fit.head.bias)
     if (doubt := (1 - len(fit.tested) / FEW_TESTED) / 2) > 0:
         return with_confidence(fit, (1 - doubt) * sure + doubt / k)
-    new = float(np.mean(fit.scores.argmax(axis=1) > y.max()))
-    biased = k == y.max() + 1 and sampling_bias(fit.corpus, y[: len(fit.corpus.weights)])
+    new = float(np.mean(fit.scores.argmax(axis=1) >= n_classes))
+    biased = k == n_classes and sampling_bias(fit.corpus, y[: len(fit.corpus.weights)])
     return with_confidence(fit, sure * (1 - max(unseen_share(y, new) * (1 - new), BIASED if biased else 0)))

@@ -100,7 +100,7 @@ def call_on_array(partition: Any, payload: bytes, method: str) -> Any:
     output = call_model(payload, method, column(partition, "texts"))
     if method == "assign":
         return output.astype({"status": "str"})
-    return output.astype(object) if method == "predict" else output
+    return pd.Series(output, dtype=object).to_numpy() if method == "predict" else output
 
 # %% ../../nbs/api/model/dask.ipynb #367aa78d
 def call_on_series(partition: pd.Series, payload: bytes, method: str, dtype: Any) -> Any:
@@ -152,6 +152,6 @@ def apply_lazily(model: Any, method: str, texts: Any) -> Any:
             call_on_array, (0, *widths), texts, (0,), payload, None, method, None, new_axes=widths, meta=meta
         )
     series = dataframe.from_dask_array(texts) if isinstance(texts, array.Array) else texts
-    dtype = cluster_dtype(model.classes_)
+    dtype = cluster_dtype(model.classes_) if model.predictor_.head.threshold is None else object
     meta = call_on_series(make_meta(series), packed, method, dtype)
     return series.map_partitions(call_on_series, payload, method, dtype, meta=meta)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ..inputs import EMPTY, distinct_texts, read_texts, spread
 from ..labels import read_labels
 from ..text.cleaning import Cleaner, cleaning_notice, fit_cleaner
-from ..utils.arrays import UNLABELLED, Floats, Ints, pick
+from ..utils.arrays import UNLABELLED, Bools, Floats, Ints, pick
 from ..utils.display import shorten
 from ..utils.progress import log
 
@@ -76,6 +76,13 @@ class TrainingData:
     given: NDArray[Any]  # each row's label, or None
     originals: list[str]  # each row's text, as it was given
     cleaner: Cleaner | None
+    descriptions: list[str] | None = None  # with a codebook, what it says of each class
+    memberships: Any = None  # with several labels a text, a sparse matrix (texts, classes) of them
+
+    @property
+    def labelled(self) -> Bools:
+        """Which rows have a label."""
+        return pd.notna(self.given)
 
     def weights(self, drawn: int) -> Floats:
         """How many rows each text stands for in a sample of the first `drawn`: its own, over its chance."""

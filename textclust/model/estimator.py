@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from ..clustering.stacking import softmax
 from ..encoders.base import Encoder
 from ..inputs import EMPTY, distinct_texts, look_up, name_array, read_texts, spread
 from ..labels import read_labels
+from .codebook import read_codebook
 from .dask import apply_lazily, is_lazy
 from .predictor import Predictions, Predictor
 from .state import class_checksum, predictor_state, restore_predictor
@@ -57,13 +57,16 @@ class TextEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def predict(self, texts: Any) -> NDArray[Any]:
         """Each text's entry of `classes_`, or None for an empty text."""
         distinct, rows = self._read(texts)
-        return look_up(self.classes_, spread(self.predictor_.predict(distinct).clusters, rows, EMPTY))
+        return self._answers(self.predictor_.predict(distinct), rows)
 
     @or_lazily
     def predict_proba(self, texts: Any) -> Floats:
         """Probabilities, with a column for each of `classes_`. An empty text's row is all zeros."""
         distinct, rows = self._read(texts)
-        parts = [softmax(scores.astype(float)) for scores, *_ in self.predictor_.score(distinct)]
+        parts = [
+            self.predictor_.head.probabilities(scores.astype(float))
+            for scores, *_ in self.predictor_.score(distinct)
+        ]
         return spread(np.concatenate([np.zeros((0, len(self.classes_))), *parts]), rows, 0)
 
     def transform(self, texts: Any) -> Floats:
@@ -74,8 +77,25 @@ class TextEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     @or_lazily
     def assign(self, texts: Any) -> pd.DataFrame:
         """Each text's `cluster`, `confidence` and `status`: known, new, outlier or empty."""
+        return self.tabulate(*self.predict_distinct(texts))
+
+    def predict_distinct(self, texts: Any) -> tuple[Predictions, Ints]:
+        """The first half of `assign`: the distinct texts' predictions, and each row's position in them."""
         distinct, rows = self._read(texts)
-        return self._tabulate(self.predictor_.predict(distinct, find_outliers=True), rows)
+        return self.predictor_.predict(distinct, find_outliers=True), rows
+
+    def tabulate(self, predictions: Predictions, rows: Ints) -> pd.DataFrame:
+        """The second half of `assign`: the table of the rows."""
+        kinds = np.where(self.known_, "known", "new")[predictions.clusters]
+        return pd.DataFrame(
+            {
+                "cluster": pd.Series(self._answers(predictions, rows), dtype=object),
+                "confidence": spread(predictions.confidence, rows, np.nan),
+                "status": spread(
+                    np.where(predictions.outliers, "outlier", kinds).astype(object), rows, "empty"
+                ),
+            }
+        )
 
     def score(self, texts: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy on the rows that have a label."""
@@ -102,6 +122,8 @@ class TextEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         for name in ("encoder", "random_state"):  # objects, of which the fitted model holds what matters
             if not isinstance(settings[name], str | int | np.integer):
                 settings[name] = None
+        if settings.get("codebook") is not None:  # as pairs, since JSON's keys are all strings
+            settings["codebook"] = list(read_codebook(settings["codebook"]).items())
         return {
             "estimator": self.kind,
             "settings": settings,
@@ -117,6 +139,8 @@ class TextEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """Become the model that `get_state` described. `encoder` is the user's own, if it had one."""
         self.predictor_ = restore_predictor(state, encoder)
         self.set_params(**state["settings"] | {"encoder": state["settings"]["encoder"] or self.encoder_})
+        if pairs := state["settings"].get("codebook"):
+            self.set_params(codebook=dict(pairs))
         self.classes_ = name_array(state["classes"])
         self.known_, self.history_ = state["known"], state["history"]
         self.text_columns = state.get("text_columns", ())
@@ -141,18 +165,8 @@ class TextEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         distinct, rows = distinct_texts(read_texts(texts))
         return self.predictor_.cleaner.clean(distinct)[0] if self.predictor_.cleaner else distinct, rows
 
-    def _tabulate(self, predictions: Predictions, rows: Ints) -> pd.DataFrame:
-        clusters = spread(predictions.clusters, rows, EMPTY)
-        status = np.where(
-            predictions.outliers, "outlier", np.where(self.known_, "known", "new")[predictions.clusters]
-        )
-        return pd.DataFrame(
-            {
-                "cluster": pd.Series(look_up(self.classes_, clusters), dtype=object),
-                "confidence": spread(predictions.confidence, rows, np.nan),
-                "status": spread(status.astype(object), rows, "empty"),
-            }
-        )
+    def _answers(self, predictions: Predictions, rows: Ints) -> Any:
+        return look_up(self.classes_, spread(predictions.clusters, rows, EMPTY))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -32,6 +32,7 @@ class Fit:
     held_out: Floats  # (tested, k): their out-of-fold probabilities
     history: list[dict[str, float]]
     stopped: str
+    by_name: Floats | None = None  # (sample,): how well the best name of a codebook fits each text
 
     @cached_property
     def scores(self) -> Floats:
@@ -51,7 +52,7 @@ class Fit:
 
     def out_of_fold(self) -> Floats:
         """Probabilities (n, k), which for a tested text come from the run that did not see its label."""
-        probabilities = softmax(self.scores)
+        probabilities = self.head.probabilities(self.scores)
         probabilities[self.tested] = self.held_out
         return probabilities
 
@@ -100,12 +101,19 @@ class FittedData:
             static = self.fit.featurizer.encoder.static_vectors(self.texts)
             quick, stands = student.answer(Features(static, self.fit.features.words))
             scores = np.where(stands[:, None], quick, scores)
-        learned = Predictions.of(scores)
+        learned = self.predictor.decide(scores)
         learned.outliers[:] = (
             self.predictor.detector.excludes(self.fit.features.vectors, learned.clusters) & ~stands
         )
         learned.outliers[:] |= self.predictor.unreadable(self.texts)
         return Predictions.join([learned, self.predictor.predict(rest, find_outliers=True)]).take(order)
+
+    def out_of_fold(self) -> tuple[Predictions, Ints]:
+        """Predictions, and each distinct text's position in them. A tested text has its out-of-fold one."""
+        n = len(self.data.y)
+        held_out, places = Predictions.of(self.fit.held_out, self.fit.head.threshold), np.arange(n)
+        places[self.learned[self.fit.tested]] = n + np.arange(len(self.fit.tested))
+        return Predictions.join([self.predictions, held_out]), places
 
     def latent(self) -> Floats:
         """The latent vectors of all the distinct texts."""

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['MAX_COPIES', 'MIN_TO_CALIBRATE', 'PRIOR_ODDS', 'FAST_SAMPLE', 'Options', 'fit_frozen', 'fit_tuned', 'fit_network',
-           'fit_supervised', 'check_encoder', 'fit_model']
+           'fit_supervised', 'check_encoder', 'class_texts', 'fit_model']
 
-# %% ../../nbs/api/model/fitting.ipynb #9989808d
+# %% ../../nbs/api/model/fitting.ipynb #9ea38b0b
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,11 +14,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
+from ..clustering.codebook import name_scores
 from ..clustering.corpus import Corpus
 from ..clustering.engine import fit_clusters
+from ..clustering.multilabel import fit_multilabel
 from ..clustering.sampling import SAMPLE
 from ..clustering.stacking import fit_weights, hide, label_folds, softmax
-from ..clustering.tokens import token_scores
+from ..clustering.tokens import name_prior, token_scores
 from ..encoders.base import Encoder
 from ..features import Features, Featurizer, fit_features, word_corpus
 from .calibration import calibrate, mean_confidence, with_confidence
@@ -33,7 +35,7 @@ from .selection import Selection, select
 from ..utils.arrays import UNLABELLED, Floats, Ints, one_hot, pick
 from ..utils.progress import log
 
-# %% ../../nbs/api/model/fitting.ipynb #63e210bd
+# %% ../../nbs/api/model/fitting.ipynb #0459ee2d
 @dataclass(frozen=True)
 class Options:
     """What an estimator asks of a fit. `n_clusters` is None if their number is to be chosen."""
@@ -43,33 +45,40 @@ class Options:
     effort: str = "default"
     loop: str = "default"
     supervised: dict[str, int] | None = None  # a classifier's epochs and batch size
+    codebook: bool = False  # whether the classes' names must stand in for labels
 
-# %% ../../nbs/api/model/fitting.ipynb #7e5e17c6
+# %% ../../nbs/api/model/fitting.ipynb #caa6be5d
 MAX_COPIES = 10  # the head must get a much-repeated text right, and this weight is enough for that
 
 
 def fit_frozen(encoder: Encoder, chosen: Selection, classes: list[Any], options: Options) -> Fit:
     """The engine on the encoder's vectors. The texts after the sample are all labelled."""
-    n, y = chosen.n, chosen.y[: chosen.n]
+    n, y, labels = chosen.n, chosen.y[: chosen.n], chosen.memberships
     featurizer, vectors, tokens = fit_features(encoder, chosen.texts[:n], y, chosen.words, options.seed)
-    corpus = Corpus.of(vectors, chosen.word_rows, chosen.weights, tokens)
-    found = fit_clusters(corpus, y, options.n_clusters, featurizer.name_tokens(classes))
-    features, targets = Features(vectors, chosen.word_rows), found.probabilities
+    corpus, names = (
+        Corpus.of(vectors, chosen.word_rows, chosen.weights, tokens),
+        featurizer.name_tokens(classes),
+    )
+    by_name = name_scores(corpus, featurizer.vectors(classes), names) if options.codebook else None
+    if labels is None:
+        found = fit_clusters(corpus, y, options.n_clusters, names, by_name)
+        rest = one_hot(chosen.y[n:], found.probabilities.shape[1])
+    else:
+        start = name_prior(tokens, y, names) if tokens and names else None
+        found, rest = fit_multilabel(corpus, labels[:n], start, options.codebook), labels[n:].toarray()
+    features = Features(vectors, chosen.word_rows)
     if tokens and found.token_weights is not None:
         featurizer = replace(featurizer, token_weights=found.token_weights)
         features = features._replace(token_scores=token_scores(tokens, found.token_weights))
-    if n < len(chosen.y):
+    if len(rest):
         parts = zip(features, featurizer.transform(chosen.texts[n:]), (np.vstack, sparse.vstack, np.vstack))
         features = Features(*(join([first, more]) for first, more, join in parts if first is not None))
-        targets = np.concatenate([targets, one_hot(chosen.y[n:], targets.shape[1])])
-    copies = np.append(chosen.weights / np.median(chosen.weights), np.ones(len(targets) - n)).clip(
-        1, MAX_COPIES
+    copies = np.append(chosen.weights / np.median(chosen.weights), np.ones(len(rest))).clip(1, MAX_COPIES)
+    head = fit_head(
+        features, np.vstack([found.probabilities, rest]), found.token_factor, copies, found.threshold
     )
-    head, stopped = (
-        fit_head(features, targets, found.token_factor, copies),
-        f"reached {len(found.history)} rounds",
-    )
-    return Fit(featurizer, head, features, corpus, found.folds, found.held_out, found.history, stopped)
+    stopped, fits = f"reached {len(found.history)} rounds", None if by_name is None else by_name.max(axis=1)
+    return Fit(featurizer, head, features, corpus, found.folds, found.held_out, found.history, stopped, fits)
 
 # %% ../../nbs/api/model/fitting.ipynb #ee246f55
 def fit_tuned(encoder: Any, chosen: Selection, classes: list[Any], options: Options) -> Fit:
@@ -135,13 +144,29 @@ def check_encoder(encoder: Encoder, options: Options) -> None:
             'The thesis\'s loop trains a network. Use the encoder "nbow", "lstm", "tcnn" or "dcnn".'
         )
 
-# %% ../../nbs/api/model/fitting.ipynb #a090a0d6
+# %% ../../nbs/api/model/fitting.ipynb #3139f24d
+def class_texts(data: TrainingData, encoder: Encoder) -> list[str]:
+    """What the encoder reads for each class."""
+    if data.descriptions is not None and not encoder.reads_names:
+        problem = f"The encoder {type(encoder).__name__} cannot read a codebook's names"
+        labelled = data.y if data.memberships is None else data.memberships.indices
+        if len(set(labelled) - {UNLABELLED}) < len(data.classes):
+            raise ValueError(f'{problem}. Use the encoder "auto", or give every class a label.')
+        log.warning("%s, so only the labels were used.", problem)
+    pairs = zip(data.classes, data.descriptions or [""] * len(data.classes))
+    return [": ".join(filter(None, [str(name).replace("_", " "), text])) for name, text in pairs]
+
+# %% ../../nbs/api/model/fitting.ipynb #a3e633c3
 def fit_model(data: TrainingData, encoder: Encoder, options: Options) -> FittedData:
     """Fit a new encoder to the data, and a model on top of it."""
     check_encoder(encoder, options)
+    if data.memberships is not None and encoder.needs_labels:
+        raise ValueError('A network learns one label a text. For several, use the encoder "auto" or "tfidf".')
+    names = class_texts(data, encoder)
+    options = replace(options, codebook=data.descriptions is not None and encoder.reads_names)
     n, fast = len(data.y), options.effort == "fast"
     size = min(max(FAST_SAMPLE, n // 5) if fast else n, SAMPLE)
-    chosen = select(data, encoder, size, least=options.n_clusters or 1)
+    chosen = select(data, encoder, size, least=options.n_clusters or len(names))
     if encoder.needs_labels:
         way = fit_supervised if options.supervised else fit_network
         rows = chosen.rows if fast else np.append(chosen.rows, np.setdiff1d(np.arange(n), chosen.rows))
@@ -152,7 +177,7 @@ def fit_model(data: TrainingData, encoder: Encoder, options: Options) -> FittedD
     if way is fit_frozen and n >= LARGE and not fast and not options.supervised:
         notice = 'These %s distinct texts will take %s. Effort "fast" is quicker.'
         log.info(notice, f"{n:,}", in_words(forecast(encoder, data.texts)))
-    fit, student = calibrate(way(encoder, chosen, data.classes, options), chosen.y), None
+    fit, student = calibrate(way(encoder, chosen, names, options), chosen.y, len(names)), None
     if fast and size < n and way is fit_frozen:
         student = distil(
             Features(encoder.static_vectors(chosen.texts), fit.features.words), softmax(fit.scores)

@@ -9,6 +9,7 @@ __all__ = ['PENALTIES', 'MAX_WEIGHTS', 'STEPS', 'Head', 'centroid_head', 'fit_he
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit, softplus
 
 from ..clustering.stacking import softmax
 from ..features import Features
@@ -23,6 +24,11 @@ class Head:
     weights: list[Floats]
     bias: Floats
     token_factor: float = 0.0  # the weight of the token scores
+    threshold: float | None = None  # if a text may have several classes, the probability that each needs
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """A softmax over the classes, or a sigmoid for each if a text may have several."""
+        return softmax(scores) if self.threshold is None else expit(scores)
 
     def scores(self, features: Features) -> Floats:
         """Log-odds, (n, k)."""
@@ -49,9 +55,13 @@ STEPS = 25
 
 
 def fit_head(
-    features: Features, targets: Floats, token_factor: float = 0.0, copies: Floats | None = None
+    features: Features,
+    targets: Floats,
+    token_factor: float = 0.0,
+    copies: Floats | None = None,
+    threshold: float | None = None,
 ) -> Head:
-    """Softmax regression from the features to probabilities (n, k). `copies` weigh the texts."""
+    """Softmax or logistic regression from the features to probabilities (n, k). `copies` weigh the texts."""
     (n, k), counts = targets.shape, 1 if copies is None else copies.astype(np.float32)[:, None]
     blocks = [part[:, : MAX_WEIGHTS // k] for part in features[:2]]
     features = Features(blocks[0], blocks[1], features.token_scores)
@@ -64,14 +74,20 @@ def fit_head(
 
     def unpack(weights: Floats) -> Head:
         *parts, bias = np.split(weights, np.cumsum(widths))
-        return Head(parts, bias[0], token_factor)
+        return Head(parts, bias[0], token_factor, threshold)
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         weights = unit * scaled
-        p = softmax(unpack(weights).scores(features))
+        scores = (head := unpack(weights)).scores(features)
+        p = head.probabilities(scores)
+        entropy = -targets * np.log(p) if threshold is None else softplus(scores) - targets * scores
         error, decay = counts * (p - targets), penalty * weights
         slope = np.vstack([*(block.T @ error for block in blocks), error.sum(axis=0)]) + decay
-        value = np.vdot(decay, weights) / 2 - np.sum(counts * targets * np.log(p), dtype=float)
+        value = np.vdot(decay, weights) / 2 + np.sum(counts * entropy, dtype=float)
         return float(value), (unit * slope).astype(np.float32, copy=False)
 
-    return unpack(unit * lbfgs(loss, np.zeros((len(unit), k), np.float32), STEPS, tolerance=1e-4))
+    start = np.zeros((len(unit), k), np.float32)
+    if threshold is not None:  # most classes are rare, which steps from a bias of 0 would be slow to learn
+        by_token = token_factor * features.token_scores.mean(axis=0) if token_factor else 0
+        start[-1] = (logit(targets.clip(1e-4, 1 - 1e-4)).mean(axis=0) - by_token) / unit[-1]
+    return unpack(unit * lbfgs(loss, start, STEPS, tolerance=1e-4))

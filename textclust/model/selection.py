@@ -7,6 +7,7 @@ __all__ = ['FOREIGN', 'Selection', 'select']
 
 # %% ../../nbs/api/model/selection.ipynb #4be79bf5
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -30,6 +31,7 @@ class Selection:
     weights: Floats  # (n,): how many of the user's rows each text of the sample stands for
     words: Words
     word_rows: sparse.csr_array  # (n, terms)
+    memberships: Any = None  # with several labels a text, a sparse matrix of them
 
     @property
     def n(self) -> int:
@@ -60,4 +62,7 @@ def select(data: TrainingData, encoder: Encoder, size: int, least: int = 1) -> S
     rows = with_labelled(sample[kept], data.y)
     if encoder.needs_labels:  # a network reads every text of the sample
         rows = np.append(rows, sample[~kept])
-    return Selection(rows, pick(data.texts, rows), data.y[rows], weights[kept], words, word_rows[kept])
+    memberships = None if data.memberships is None else data.memberships[rows]
+    return Selection(
+        rows, pick(data.texts, rows), data.y[rows], weights[kept], words, word_rows[kept], memberships
+    )

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_REPORTED', 'MAX_NAME', 'label_text', 'class_key', 'report', 'merge_spellings', 'near_twins', 'blank_classes',
-           'merge_labels']
+           'merge_labels', 'split_labels', 'merge_label_sets']
 
 # %% ../../nbs/api/tables/labels.ipynb #07c1a228
 import ast
@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import regex
@@ -110,3 +111,19 @@ def merge_labels(cells: Sequence[Any], unlabelled: str = "auto") -> list[Any]:
     if all(type(int_if_whole(cell)) is int for cell, spelling in zip(cells, written) if spelling in classes):
         return [int(spelling) if spelling in classes else None for spelling in written]
     return [classes.get(spelling) for spelling in written]
+
+# %% ../../nbs/api/tables/labels.ipynb #25713eb7
+def split_labels(cell: Any, separator: str) -> list[str]:
+    """The labels in a cell, with blanks left out."""
+    if isinstance(cell, str) and cell.startswith("[") and label_text(cell) != cell:
+        cell = list(ast.literal_eval(cell))
+    parts = cell if isinstance(cell, list) else label_text(cell).split(separator)
+    return [text for text in (label_text(part).strip() for part in parts) if class_key(text)]
+
+
+def merge_label_sets(cells: Sequence[Any], separator: str, unlabelled: str = "auto") -> list[Any]:
+    """A list of labels for each cell, with None where it has none."""
+    sets = [split_labels(cell, separator) for cell in cells]
+    merged = iter(merge_labels([label for own in sets for label in own or [""]], unlabelled))
+    found = (dict.fromkeys(islice(merged, len(own) or 1)).keys() for own in sets)
+    return [[label for label in own if label is not None] or None for own in found]

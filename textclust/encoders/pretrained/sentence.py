@@ -44,7 +44,7 @@ class SentenceEncoder(Encoder):
     `exact` computes in 32-bit floats, at about half the speed of eight-bit integers.
     """
 
-    tunable = True
+    tunable = reads_names = True
     revision_: str | None = None
     recipe_: Recipe | None = None
     tuned_: Sequence[Layer] = ()
@@ -95,7 +95,7 @@ class SentenceEncoder(Encoder):
                 yield [join_views(views, **self.mix_)] if self.mix_ else list(views), tokens
 
     def read_names(self, names: Sequence[str]) -> Tokens:
-        self._cacheable |= set(names)  # or a rerun would load the model for these alone
+        self._cacheable |= frozenset(names)  # or a rerun would load the model for these alone
         return Tokens.join([tokens for _, tokens in self.read(names)])
 
     def static_vectors(self, texts: Sequence[str]) -> Floats:
