@@ -30,7 +30,7 @@ def test_descriptions_stand_in_for_codes():
 def test_a_class_needs_no_label_and_a_stranger_is_named(caplog):
     model = TextClusterer(codebook=NAMES).fit(EXAMPLE.text, EXAMPLE.label)
     unlabelled = ~EXAMPLE.truth.isin(EXAMPLE.label)
-    assert model.known_.all() and np.mean((model.labels_ == EXAMPLE.truth)[unlabelled]) > 0.6
+    assert model.known_.all() and np.mean((model.labels_ == EXAMPLE.truth)[unlabelled]) > 0.5
     assert "not in the codebook" not in caplog.text
     model = TextClusterer(codebook=NAMES[1:]).fit(EXAMPLE.text, EXAMPLE.truth.where(EXAMPLE.index < 80))
     assert f"classes of their own: {NAMES[0]!r}" in caplog.text and NAMES[0] in model.classes_

@@ -37,7 +37,9 @@ def test_counts_add_up_and_follow_a_segment(model):
 
 def test_with_every_row_labelled_the_counts_are_exact():
     counts = TextClusterer(encoder="tfidf").fit(EXAMPLE.text, EXAMPLE.truth).counts()
-    assert (counts["count"] == 50).all() and np.allclose(counts.low, counts.high)
+    assert counts["count"].tolist() == EXAMPLE.groupby("truth").size().tolist() and np.allclose(
+        counts.low, counts.high
+    )
 
 
 def test_picked_labels_give_no_interval_and_say_so(caplog):

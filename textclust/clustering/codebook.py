@@ -28,18 +28,17 @@ def name_scores(corpus: Corpus, vectors: Floats, tokens: Tokens | None = None) -
         scores += 3 * SETTINGS.log_weight * (by_token - by_token.mean(axis=0))
     return scores
 
-# %% ../../nbs/api/clustering/codebook.ipynb #9a5c53d8
+# %% ../../nbs/api/clustering/codebook.ipynb #19d5c700
 SEEDS_WITHOUT_LABELS = 15  # for each class; enough for a centroid
 
 
-def seed_classes(scores: Floats, y: Ints, proportional: bool) -> Ints:
+def seed_classes(scores: Floats, y: Ints) -> Ints:
     """`y`, with pseudo-labels for each class that has a column of `scores` and no label."""
-    p, best, seeded = softmax(scores), scores.argmax(axis=1), y.copy()
-    counts = np.bincount(y[y != UNLABELLED])
-    wanted = SEEDS_WITHOUT_LABELS if not counts.size else 1 if proportional else round(np.median(counts))
-    for code in range(len(counts), scores.shape[1]):
-        free = np.flatnonzero(seeded == UNLABELLED)
-        ranked = free[np.argsort(-(p[free, code] + (best[free] == code)), kind="stable")]
-        surer = ranked[: max(np.sum(best[free] == code) // 2, 1)]
+    p, best, labelled, seeded = softmax(scores), scores.argmax(axis=1), y != UNLABELLED, y.copy()
+    for code in range(y.max() + 1, scores.shape[1]):
+        claimed = np.flatnonzero((best == code) & ~labelled)
+        expected = len(claimed) / max(np.sum(~labelled), 1) * labelled.sum() - np.sum(best[labelled] == code)
+        wanted = round(expected) if labelled.any() else SEEDS_WITHOUT_LABELS
+        surer = claimed[np.argsort(-p[claimed, code], kind="stable")[: (len(claimed) + 1) // 2]]
         seeded[np.sort(surer)[:wanted] if wanted > 1 else surer[:1]] = code
     return seeded

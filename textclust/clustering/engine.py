@@ -32,10 +32,10 @@ def pseudo_labels(new: Floats, y: Ints, k: int) -> Ints:
     return labels
 
 # %% ../../nbs/api/clustering/engine.ipynb #2693235c
-def fill_empty(probabilities: Floats, y: Ints) -> Floats:
-    """The probabilities, with a member in every cluster, as far as unlabelled texts can be spared."""
+def fill_empty(probabilities: Floats, y: Ints, first: int = 0) -> Floats:
+    """The probabilities, with a member in each cluster from `first` on, as far as texts can be spared."""
     p = probabilities.copy()
-    for cluster in np.setdiff1d(np.arange(p.shape[1]), p.argmax(axis=1)):
+    for cluster in np.setdiff1d(np.arange(first, p.shape[1]), p.argmax(axis=1)):
         clusters = p.argmax(axis=1)
         if len(spare := np.flatnonzero((y == UNLABELLED) & (np.bincount(clusters)[clusters] > 1))):
             p[spare[p[spare].max(axis=1).argmin()]] = np.arange(p.shape[1]) == cluster
@@ -74,13 +74,13 @@ def fit_clusters(
     )
     k = (int(y.max()) + 1 if by_name is None else by_name.shape[1]) + new.shape[1]
     proportional = y.max() >= 0 and not new.size and sampling_bias(corpus, y) not in (TOO_EVEN, OTHER_TOPICS)
-    seeded = y if by_name is None else seed_classes(by_name, y, proportional)
+    seeded = y if by_name is None else seed_classes(by_name, y)
     validation = CrossValidation(pseudo_labels(new, seeded, k), k, label_folds(y), proportional)
     scores = label_scores(corpus, validation, start, by_name)
     runs, weight, history = self_train(corpus, validation, scores.runs)
     alone = validation.counts[-1, validation.y] == 1  # a cluster's only member has no other to score it
     p, held_out = (
-        fill_empty(clamp(runs[-1], np.where(alone, validation.y, y)), y),
+        fill_empty(clamp(runs[-1], np.where(alone, validation.y, y)), y, k - new.shape[1]),
         out_of_fold(runs, validation.folds),
     )
     return ClusteringResult(

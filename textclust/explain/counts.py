@@ -114,8 +114,8 @@ def estimate_shares(tally: Tally, sums: Sums, labelled: Sums) -> Floats:
     if tally.exclusive:
         shares /= shares.sum(axis=1, keepdims=True)
     noise = (spread + slopes * (slopes - 2) * tally.variances).clip(0) / n + (shifts / 2) ** 2
-    low, high = wilson(shares, 1 / (1 / tally.worth + noise / (shares * (1 - shares) + 0.01)))
-    ends = np.array([shares, np.minimum(low, shares) * (1 - tally.suspect), np.maximum(high, shares)])
+    below, above = np.sqrt((wilson(shares, tally.worth) - shares) ** 2 + 1.96**2 * noise)
+    ends = np.array([shares, (shares - below) * (1 - tally.suspect), shares + above]).clip(0, 1)
     return (labelled.totals + sums.rows * ends) / (sums.rows + labelled.rows).clip(1)
 
 # %% ../../nbs/api/explain/counts.ipynb #ae92af9d

@@ -120,7 +120,7 @@ def estimate_micro_f1(fitted: FittedData, threshold: float, names: list[Any]) ->
     true, given = labels[fair].toarray() > 0, decide(fit.out_of_fold()[fair], threshold)
     right, total = 2 * np.sum(true & given, axis=1), true.sum(axis=1) + given.sum(axis=1)
     draws = np.random.default_rng(fitted.seed).integers(len(fair), size=(1000, len(fair)))
-    low, high = np.quantile(right[draws].sum(axis=1) / total[draws].sum(axis=1), [0.025, 0.975]).tolist()
+    low, high = np.quantile(right[draws].sum(axis=1) / total[draws].sum(axis=1), [0.01, 0.99]).tolist()
     pairs = (true & ~given).T.astype(int) @ (given & ~true) + np.diag(np.sum(true & given, axis=0))
     index, baseline = pd.Index(names, dtype=object), micro_f1(decide(plain[fair], threshold), true)
     ends, confusion = (low, high + (1 - high) / 10), pd.DataFrame(pairs, index, index)
