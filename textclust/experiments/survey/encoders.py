@@ -24,7 +24,7 @@ CELLS = {
     "form": ("trec", "tenth"),
     "sentiment": ("sst2", "tenth"),
 }
-ON_SCOREBOARD = ["ngram", "fasttext", "doc2vec"]
+ON_SCOREBOARD = ["auto", "ngram", "fasttext", "doc2vec"]
 
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
