@@ -9,7 +9,7 @@ __all__ = ['WORD_VECTOR_RANGE', 'ENCODING_BATCH', 'DEFAULT_WIDTH', 'WordVectors'
 # %% ../../nbs/api/encoders/network.ipynb #4db36b72
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -65,7 +65,6 @@ class NetworkEncoder(Encoder):
     """A Keras model over token ids. Only the first `max_tokens` of a text are read."""
 
     needs_labels = True
-    published_gap: ClassVar[float | None] = None  # on TREC, from the thesis's Table 6.3
     dropout = 0.5  # before the output layer, as in Table 5.1 of the thesis
     network_: keras.Model = None
     max_tokens: int

@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['PRETRAIN_EPOCHS', 'PRETRAIN_BATCH', 'THESIS_EPOCHS', 'ALPHA', 'MARGIN_SHARE', 'DEFAULT_EPOCHS', 'pretrain',
-           'first_centroids', 'labelled_margin', 'train_clusterer']
+           'first_centroids', 'labelled_margin', 'TrainedClusters', 'train_clusterer']
 
 # %% ../../nbs/api/training/semisupervised.ipynb #2a59afcc
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.distance import pdist
@@ -16,14 +16,10 @@ from scipy.spatial.distance import pdist
 from ..encoders.network import NetworkEncoder
 from .alternation import LoopState, Settings, alternate
 from .objective import squared_distances
-from textclust.training.pretraining import (
-    BATCH,
-    WORD_RATE,
-    fill_missing_labels,
-    pretrain_on_all,
-    seed_new_clusters,
-)
+from .pretraining import BATCH, WORD_RATE, pretrain_on_all, seed_new_clusters
 from .supervised import labelled_rows, train_classifier
+from .teacher import Teacher
+from .term_features import feature_sets
 from ..utils.arrays import UNLABELLED, Floats, Ints
 from ..utils.progress import progress
 
@@ -77,6 +73,13 @@ def _check(y: Ints, n_clusters: int | None, loop: str, alpha: float, margin: flo
 DEFAULT_EPOCHS = 6  # by then the rarest class is tight enough for a fresh k-means to find
 
 
+@dataclass(frozen=True, kw_only=True)
+class TrainedClusters(LoopState):
+    """The loop's last state, and the teacher that it learned from. The thesis's loop has none."""
+
+    teacher: Teacher | None
+
+
 def train_clusterer(
     encoder: NetworkEncoder,
     texts: Sequence[str],
@@ -91,8 +94,8 @@ def train_clusterer(
     n_sample: int | None = None,
     seed: int = 0,
     watch: Callable[[LoopState], object] | None = None,
-) -> LoopState:
-    """Train a fitted encoder in place. Settings that are None follow the table above.
+) -> TrainedClusters:
+    """Train a fitted encoder in place. Settings that are None take the loop's own defaults.
 
     With `n_clusters` None, their number is chosen from the words of the first `n_sample` texts, or of all.
     `watch` is called after pre-training and after each epoch.
@@ -102,12 +105,13 @@ def train_clusterer(
     rng, sequences = np.random.default_rng(seed), encoder.sequences(texts)
     if loop == "thesis":
         pretrain(encoder, texts, y, epochs=pretrain_epochs, seed=seed)
-        targets, latent = y, encoder.encode(sequences)
+        teacher, targets, latent = None, y, encoder.encode(sequences)
         k = n_clusters or seed_new_clusters(texts[:n_sample], y[:n_sample], None, seed)[1]
-        defaults = Settings(alpha, encoder.published_gap or labelled_margin(latent, y), THESIS_EPOCHS, None)
+        defaults = Settings(alpha, labelled_margin(latent, y), THESIS_EPOCHS, None)
     else:
         seeds, k = seed_new_clusters(texts[:n_sample], y[:n_sample], n_clusters, seed)
-        targets = fill_missing_labels(texts, np.append(seeds, y[len(seeds) :]), encoder.max_tokens, rng)
+        teacher = Teacher.fit(feature_sets(texts, encoder.max_tokens), np.append(seeds, y[len(seeds) :]), rng)
+        targets = teacher.targets
         pretrain_on_all(encoder, sequences, targets, pretrain_epochs, rng)
         latent = encoder.encode(sequences)
         defaults = Settings(alpha, labelled_margin(latent, y), DEFAULT_EPOCHS, BATCH, WORD_RATE)
@@ -118,4 +122,4 @@ def train_clusterer(
     for state in progress(states, "Clustering", total=settings.epochs + 1):
         if watch:
             watch(state)
-    return state
+    return TrainedClusters(**vars(state), teacher=teacher)
