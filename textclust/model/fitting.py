@@ -86,13 +86,14 @@ def fit_tuned(encoder: Any, chosen: Selection, classes: list[Any], options: Opti
     return replace(fit, corpus=first.corpus, folds=first.folds, held_out=first.held_out)
 
 # %% ../../nbs/api/model/fitting.ipynb #7fff8254
-MIN_TO_CALIBRATE = 30  # labels; a third of fewer says too little to be worth a second training
+MIN_TO_CALIBRATE = 30  # labels; a third of fewer says too little to be worth a second run
 PRIOR_ODDS = 1.5  # the spread of a text's log-odds, until held-out labels say otherwise
 
 
 def fit_network(encoder: Any, chosen: Selection, classes: list[Any], options: Options) -> Fit:
     """Train a network in place, by the semi-supervised loop."""
     from textclust.training.semisupervised import train_clusterer
+    from textclust.training.teacher import copies_teacher, held_out_matches
 
     texts, y, folds = chosen.texts, chosen.y, label_folds(chosen.y[: chosen.n])
     loop: dict[str, Any] = {"loop": options.loop, "seed": options.seed, "n_sample": chosen.n}
@@ -101,10 +102,12 @@ def fit_network(encoder: Any, chosen: Selection, classes: list[Any], options: Op
     scores: Floats = np.zeros((0, len(found.centroids)))
     if folds and np.sum(y != UNLABELLED) >= MIN_TO_CALIBRATE:
         tested = folds[0]
-        copy = train_clusterer(
-            clone(encoder).fit(texts), texts, hide(y, tested), len(found.centroids), **loop
-        )
-        scores = centroid_head(copy.centroids).scores(Features(copy.latent[tested]))
+        if found.teacher and copies_teacher(found.clusters, found.teacher):
+            run, rows = found, held_out_matches(found.teacher, tested, options.seed)
+        else:
+            copy = clone(encoder).fit(texts)
+            run, rows = train_clusterer(copy, texts, hide(y, tested), len(found.centroids), **loop), tested
+        scores = centroid_head(run.centroids).scores(Features(run.latent[rows]))
     features, corpus = Features(found.latent), word_corpus(texts[: chosen.n], options.seed, chosen.weights)
     prior = PRIOR_ODDS / max(centroid_head(found.centroids).scores(features).std(axis=1).mean(), 1e-6)
     scale = float(fit_weights(scores[None], y[tested], np.array([prior]))[0])
