@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textclust.explain.description import keywords, name_clusters, typical
-from textclust.explain.maps import lay_out
+from textclust.explain.maps import lay_out, place_names
 
 words = st.sampled_from(
     ["the", "card", "Cards", "C++", "信用卡", "退款", "คืนเงิน", "कार्ड", "😡", "7", "?!", " "]
@@ -37,5 +37,13 @@ def test_one_cluster_and_clusters_of_one_text_have_keywords():
     "vectors", [np.ones((1, 3)), np.ones((50, 3)), np.eye(2), np.eye(5)[:, :1], np.zeros((2, 2))]
 )
 def test_degenerate_vectors_still_have_a_map(vectors):
-    xy = lay_out(vectors, np.zeros(len(vectors), int), seed=0)
+    xy = lay_out(vectors, seed=0)
     assert xy.shape == (len(vectors), 2) and ((xy >= 0) & (xy <= 1)).all()
+
+
+def test_small_clusters_beside_large_ones_are_named():
+    clusters = np.repeat(np.arange(12), [100] * 9 + [3] * 3)
+    centres = np.array([[x, y] for x in (0.2, 0.5, 0.8) for y in (0.2, 0.5, 0.8)])[clusters % 9]
+    xy = centres + np.random.default_rng(0).normal(0, 0.005, centres.shape)
+    names = [f"a rather long name {cluster}" for cluster in range(12)]
+    assert {name for name, _, _ in place_names(xy, clusters, names)} == set(names)
