@@ -10,62 +10,273 @@ website:
         href: guides/tutorial.ipynb
       - section: How-tos
         contents: guides/**/!(tutorial).ipynb
+      - section: Reference
+        contents: reference/*.ipynb
       - section: Thesis
         contents: thesis/*.ipynb
       - section: Survey
         contents: survey/*.ipynb
       - text: Benchmarks
         href: benchmarks.ipynb
-      - section: API reference
-        contents:
-          - auto: api/*.ipynb
-          - section: Utilities
-            contents: api/utils/*.ipynb
-          - section: Text
-            contents: api/text/*.ipynb
-          - section: Neural networks
-            contents: api/nn/*.ipynb
-          - section: Evaluation
-            contents: api/evaluation/*.ipynb
-          - section: Tables
-            contents:
-              - auto: api/tables/*.ipynb
-              - section: Formats
-                contents: api/tables/formats/*.ipynb
-          - section: Clustering
-            contents: api/clustering/*.ipynb
-          - section: Encoders
-            contents:
-              - auto: api/encoders/*.ipynb
-              - section: Pretrained
-                contents: api/encoders/pretrained/*.ipynb
-              - section: Word vectors
-                contents: api/encoders/word_vectors/*.ipynb
-              - section: Language models
-                contents: api/encoders/language_models/*.ipynb
-              - section: Self-supervised
-                contents: api/encoders/self_supervised/*.ipynb
-              - section: Tagger
-                contents: api/encoders/tagger/*.ipynb
-          - section: Training
-            contents: api/training/*.ipynb
-          - section: Model
-            contents: api/model/*.ipynb
-          - section: Explaining
-            contents:
-              - auto: api/explain/*.ipynb
-              - section: Report
-                contents: api/explain/report/*.ipynb
-          - section: Experiments
-            contents:
-              - auto: api/experiments/*.ipynb
-              - section: Thesis
-                contents: api/experiments/thesis/*.ipynb
-              - section: Survey
-                contents: api/experiments/survey/*.ipynb
-              - section: Benchmarks
-                contents: api/experiments/benchmarks/*.ipynb
-          - section: Commands
-            contents: api/commands/*.ipynb
+      - text: Bibliography
+        href: bibliography.ipynb
       - text: Architecture
         href: architecture.ipynb
+      # In reading order: from the estimators along the default path, and then all that stands beside it.
+      - section: Source
+        contents:
+          - section: The estimators
+            contents:
+              - api/package.ipynb
+              - api/clusterer.ipynb
+              - api/classifier.ipynb
+              - api/storage.ipynb
+              - api/example.ipynb
+              - api/inputs.ipynb
+              - api/labels.ipynb
+          - section: Text
+            contents:
+              - api/text/markup.ipynb
+              - api/text/boilerplate.ipynb
+              - api/text/cleaning.ipynb
+              - api/text/tokens.ipynb
+              - api/text/vocabulary.ipynb
+              - api/text/tfidf.ipynb
+              - api/text/batches.ipynb
+              - api/text/passages.ipynb
+              - api/text/stopwords.ipynb
+          - section: The default engine
+            contents:
+              - api/clustering/engine.ipynb
+              - api/clustering/sampling.ipynb
+              - api/clustering/space.ipynb
+              - api/clustering/corpus.ipynb
+              - api/clustering/scores.ipynb
+              - api/clustering/tokens.ipynb
+              - api/clustering/stacking.ipynb
+              - api/clustering/shares.ipynb
+              - api/clustering/self_training.ipynb
+              - api/clustering/representativeness.ipynb
+              - api/clustering/merging.ipynb
+              - api/clustering/discovery.ipynb
+              - api/clustering/candidates.ipynb
+              - api/clustering/settings.ipynb
+          - section: The model
+            contents:
+              - api/model/fitting.ipynb
+              - api/model/data.ipynb
+              - api/model/selection.ipynb
+              - api/features.ipynb
+              - api/model/head.ipynb
+              - api/model/calibration.ipynb
+              - api/model/outliers.ipynb
+              - api/model/predictor.ipynb
+              - api/model/fitted.ipynb
+              - api/model/estimator.ipynb
+              - api/model/state.ipynb
+              - api/model/cascade.ipynb
+              - api/model/forecast.ipynb
+              - api/model/dask.ipynb
+          - section: Explaining
+            contents:
+              - api/explain/description.ipynb
+              - api/explain/keyphrases.ipynb
+              - api/explain/candidates.ipynb
+              - api/explain/suggestions.ipynb
+              - api/explain/quality.ipynb
+              - api/explain/maps.ipynb
+              - section: The report
+                contents:
+                  - api/explain/report/page.ipynb
+                  - api/explain/report/chart.ipynb
+                  - api/explain/report/template.ipynb
+          - section: Encoders
+            contents:
+              - api/encoders/base.ipynb
+              - api/encoders/registry.ipynb
+              - api/encoders/custom.ipynb
+              - api/encoders/bow.ipynb
+              - api/encoders/ngram.ipynb
+              - api/encoders/enriched.ipynb
+              - section: Pretrained
+                contents:
+                  - api/encoders/pretrained/sentence.ipynb
+                  - api/encoders/pretrained/language.ipynb
+                  - api/encoders/pretrained/hub.ipynb
+                  - api/encoders/pretrained/recipe.ipynb
+                  - api/encoders/pretrained/tokenizer.ipynb
+                  - api/encoders/pretrained/transformer.ipynb
+                  - api/encoders/pretrained/pooling.ipynb
+                  - api/encoders/pretrained/weights.ipynb
+                  - api/encoders/pretrained/onnx_graph.ipynb
+                  - api/encoders/pretrained/onnx_file.ipynb
+                  - api/encoders/pretrained/cache.ipynb
+              - section: The thesis's networks
+                contents:
+                  - api/encoders/network.ipynb
+                  - api/encoders/thesis_network.ipynb
+                  - api/encoders/nbow.ipynb
+                  - api/encoders/lstm.ipynb
+                  - api/encoders/tcnn.ipynb
+                  - api/encoders/dcnn.ipynb
+              - section: Word vectors
+                contents:
+                  - api/encoders/word_vectors/base.ipynb
+                  - api/encoders/word_vectors/lexicon.ipynb
+                  - api/encoders/word_vectors/files.ipynb
+                  - api/encoders/word_vectors/phrases.ipynb
+                  - api/encoders/word_vectors/word2vec.ipynb
+                  - api/encoders/word_vectors/fasttext.ipynb
+                  - api/encoders/word_vectors/cooccurrence.ipynb
+                  - api/encoders/word_vectors/pmi.ipynb
+                  - api/encoders/word_vectors/glove.ipynb
+                  - api/encoders/word_vectors/doc2vec.ipynb
+                  - api/encoders/word_vectors/segmenter.ipynb
+                  - api/encoders/word_vectors/morpheme_network.ipynb
+                  - api/encoders/word_vectors/morpho.ipynb
+              - section: Language models
+                contents:
+                  - api/encoders/language_models/models.ipynb
+                  - api/encoders/language_models/context_layers.ipynb
+                  - api/encoders/language_models/softmax.ipynb
+                  - api/encoders/language_models/trees.ipynb
+                  - api/encoders/language_models/wordnet.ipynb
+                  - api/encoders/language_models/tree_softmax.ipynb
+                  - api/encoders/language_models/training.ipynb
+              - section: Self-supervised
+                contents:
+                  - api/encoders/self_supervised/stc.ipynb
+                  - api/encoders/self_supervised/kate.ipynb
+                  - api/encoders/self_supervised/autoencoder.ipynb
+                  - api/encoders/self_supervised/lstm_encoder.ipynb
+                  - api/encoders/self_supervised/lstm_decoder.ipynb
+              - section: Tagger
+                contents:
+                  - api/encoders/tagger/tagger.ipynb
+                  - api/encoders/tagger/word_features.ipynb
+                  - api/encoders/tagger/network.ipynb
+                  - api/encoders/tagger/crf.ipynb
+          - section: Training
+            contents:
+              - api/nn/backend.ipynb
+              - api/nn/optimizer.ipynb
+              - api/nn/trainer.ipynb
+              - api/training/supervised.ipynb
+              - api/training/objective.ipynb
+              - api/training/matching.ipynb
+              - api/training/alternation.ipynb
+              - api/training/semisupervised.ipynb
+              - api/training/term_features.ipynb
+              - api/training/self_training.ipynb
+              - api/training/pretraining.ipynb
+              - api/training/teacher.ipynb
+              - api/training/finetune.ipynb
+              - api/training/contrastive.ipynb
+              - api/training/transformer_layer.ipynb
+              - api/training/top_layer.ipynb
+          - section: Tables
+            contents:
+              - api/tables/table.ipynb
+              - api/tables/cells.ipynb
+              - api/tables/decoding.ipynb
+              - api/tables/header.ipynb
+              - api/tables/extra_headers.ipynb
+              - api/tables/columns.ipynb
+              - api/tables/labels.ipynb
+              - api/tables/rounds.ipynb
+              - api/tables/corrections.ipynb
+              - api/tables/results.ipynb
+              - api/tables/formulas.ipynb
+              - api/tables/sheet.ipynb
+              - api/tables/spool.ipynb
+              - api/tables/destinations.ipynb
+              - api/tables/overwriting.ipynb
+              - section: Formats
+                contents:
+                  - api/tables/formats/formats.ipynb
+                  - api/tables/formats/delimited.ipynb
+                  - api/tables/formats/jsonl.ipynb
+                  - api/tables/formats/excel.ipynb
+                  - api/tables/formats/workbook.ipynb
+                  - api/tables/formats/excel_writer.ipynb
+                  - api/tables/formats/parquet.ipynb
+                  - api/tables/formats/pandas_metadata.ipynb
+          - section: Commands
+            contents:
+              - api/cli.ipynb
+              - api/main.ipynb
+              - api/commands/arguments.ipynb
+              - api/commands/input_table.ipynb
+              - api/commands/cluster.ipynb
+              - api/commands/predict.ipynb
+              - api/commands/scheduler.ipynb
+              - api/commands/evaluate.ipynb
+              - api/commands/example.ipynb
+              - api/commands/reproduce.ipynb
+              - api/commands/benchmark.ipynb
+              - api/commands/reference.ipynb
+          - section: Evaluation
+            contents:
+              - api/evaluation/metrics.ipynb
+              - api/evaluation/significance.ipynb
+              - api/evaluation/plots.ipynb
+              - api/evaluation/fonts.ipynb
+              - api/evaluation/spans.ipynb
+              - api/evaluation/overlap.ipynb
+          - section: Experiments
+            contents:
+              - api/experiments/package.ipynb
+              - api/experiments/comparison.ipynb
+              - api/experiments/datasets.ipynb
+              - api/experiments/downloads.ipynb
+              - api/experiments/jobs.ipynb
+              - api/experiments/field_datasets.ipynb
+              - api/experiments/field_jobs.ipynb
+              - api/experiments/tagged.ipynb
+              - api/experiments/records.ipynb
+              - api/experiments/cost.ipynb
+              - api/experiments/figures.ipynb
+              - section: Thesis
+                contents:
+                  - api/experiments/thesis/protocol.ipynb
+                  - api/experiments/thesis/networks.ipynb
+                  - api/experiments/thesis/statistics.ipynb
+                  - api/experiments/thesis/runs.ipynb
+                  - api/experiments/thesis/published.ipynb
+                  - api/experiments/thesis/tables.ipynb
+              - section: Survey
+                contents:
+                  - api/experiments/survey/encoders.ipynb
+                  - api/experiments/survey/corpora.ipynb
+                  - api/experiments/survey/vectors.ipynb
+                  - api/experiments/survey/language.ipynb
+                  - api/experiments/survey/morphology.ipynb
+                  - api/experiments/survey/autoencoder.ipynb
+                  - api/experiments/survey/enrichment.ipynb
+                  - api/experiments/survey/tagging.ipynb
+              - section: Benchmarks
+                contents:
+                  - api/experiments/benchmarks/scoreboard.ipynb
+                  - api/experiments/benchmarks/peers.ipynb
+                  - api/experiments/benchmarks/field.ipynb
+                  - api/experiments/benchmarks/robustness.ipynb
+                  - api/experiments/benchmarks/ablation.ipynb
+                  - api/experiments/benchmarks/intents.ipynb
+                  - api/experiments/benchmarks/labelling.ipynb
+                  - api/experiments/benchmarks/fast_effort.ipynb
+                  - api/experiments/benchmarks/fragments.ipynb
+                  - api/experiments/benchmarks/speed.ipynb
+                  - api/experiments/benchmarks/scale.ipynb
+                  - api/experiments/benchmarks/timing.ipynb
+                  - api/experiments/benchmarks/formats.ipynb
+                  - api/experiments/benchmarks/training_speed.ipynb
+                  - api/experiments/benchmarks/plain_networks.ipynb
+          - section: Utilities
+            contents:
+              - api/utils/arrays.ipynb
+              - api/utils/optimise.ipynb
+              - api/utils/threads.ipynb
+              - api/utils/progress.ipynb
+              - api/utils/display.ipynb
+              - api/utils/files.ipynb
+              - api/utils/archive.ipynb
