@@ -25,19 +25,27 @@ from textclust.example import load_example
 GUIDES = sorted((Path(__file__).parents[1] / "nbs" / "guides").glob("*.ipynb"))
 FENCE = re.compile(r"^ *``` *(\w+)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 SKIPPED = re.compile(r"^#\| *(slow|eval: *false)", re.MULTILINE)
+UNSEEN = re.compile(r"^#\| *(hide|echo: *false)", re.MULTILINE)
 LANGUAGES = {"sh": "sh", "bash": "sh", "shell": "sh", "python": "python", "py": "python"}
 WRITERS = {".csv": "to_csv", ".xlsx": "to_excel", ".parquet": "to_parquet"}
 
 
-def blocks(guide):
-    """The language and code of each block to run. Ordinary cells count where later Python may need them."""
+def shown_blocks(guide):
+    """The language and code of each block that a reader sees. An ordinary cell's language is "cell"."""
     found = []
     for cell in json.loads(guide.read_text("utf-8"))["cells"]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "code":
-            found.append(("python" if SKIPPED.search(source) else "cell", source))
+            if not UNSEEN.search(source):
+                found.append(("python" if SKIPPED.search(source) else "cell", source))
         else:
             found += [(LANGUAGES[name], code) for name, code in FENCE.findall(source) if name in LANGUAGES]
+    return found
+
+
+def blocks(guide):
+    """The blocks to run. Ordinary cells count where later Python may need them."""
+    found = shown_blocks(guide)
     last = max((place for place, (language, _) in enumerate(found) if language == "python"), default=0)
     return [block for place, block in enumerate(found) if block[0] != "cell" or place < last]
 
