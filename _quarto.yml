@@ -11,6 +11,7 @@ website:
     center: "textclust is free software under the Apache License 2.0."
 
 filters: [site/readme.lua]
+bibliography: [site/thesis.bib, site/survey.bib]
 
 format-links: false
 format:
@@ -20,8 +21,9 @@ format:
     html-math-method: mathml
     highlight-style: github
     filters: [site/pages.lua]
+    include-after-body: site/page.html
     toc: true
     grid:
-      sidebar-width: 270px
+      sidebar-width: 250px
       body-width: 900px
-      margin-width: 220px
+      margin-width: 200px

@@ -42,7 +42,14 @@ local function offline(raw)
   return raw
 end
 
+-- A citation key ends in its year, and a cross-reference has a dash. Any other "@word" is plain text.
+local function mention(cite)
+  local key = cite.citations[1].id
+  if not (key:match("%d%d%d%d") or key:match("^%a+%-")) then return cite.content end
+end
+
 function Pandoc(page)
+  page.blocks = page.blocks:walk({ Cite = mention })
   page.meta = pandoc.Pandoc({}, page.meta):walk({ RawBlock = offline, RawInline = offline }).meta
   if not quarto.doc.input_file:match("[/\\]api[/\\]") then return page end
   page = page:walk({ CodeBlock = cell })
