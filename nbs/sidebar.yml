@@ -30,6 +30,7 @@ website:
               - api/package.ipynb
               - api/clusterer.ipynb
               - api/classifier.ipynb
+              - api/multilabel.ipynb
               - api/storage.ipynb
               - api/example.ipynb
               - api/inputs.ipynb
@@ -60,12 +61,16 @@ website:
               - api/clustering/merging.ipynb
               - api/clustering/discovery.ipynb
               - api/clustering/candidates.ipynb
+              - api/clustering/codebook.ipynb
+              - api/clustering/multilabel.ipynb
               - api/clustering/settings.ipynb
           - section: The model
             contents:
               - api/model/fitting.ipynb
               - api/model/data.ipynb
               - api/model/selection.ipynb
+              - api/model/codebook.ipynb
+              - api/model/label_sets.ipynb
               - api/features.ipynb
               - api/model/head.ipynb
               - api/model/calibration.ipynb
@@ -84,7 +89,13 @@ website:
               - api/explain/candidates.ipynb
               - api/explain/suggestions.ipynb
               - api/explain/quality.ipynb
+              - api/explain/counts.ipynb
+              - api/explain/segments.ipynb
+              - api/explain/drift.ipynb
+              - api/explain/words.ipynb
+              - api/explain/count_plots.ipynb
               - api/explain/maps.ipynb
+              - api/explain/estimator.ipynb
               - section: The report
                 contents:
                   - api/explain/report/page.ipynb
@@ -183,6 +194,7 @@ website:
               - api/tables/extra_headers.ipynb
               - api/tables/columns.ipynb
               - api/tables/labels.ipynb
+              - api/tables/codebook.ipynb
               - api/tables/rounds.ipynb
               - api/tables/corrections.ipynb
               - api/tables/results.ipynb
@@ -209,6 +221,7 @@ website:
               - api/commands/input_table.ipynb
               - api/commands/cluster.ipynb
               - api/commands/predict.ipynb
+              - api/commands/counting.ipynb
               - api/commands/scheduler.ipynb
               - api/commands/evaluate.ipynb
               - api/commands/example.ipynb
@@ -232,6 +245,7 @@ website:
               - api/experiments/jobs.ipynb
               - api/experiments/field_datasets.ipynb
               - api/experiments/field_jobs.ipynb
+              - api/experiments/multilabel_datasets.ipynb
               - api/experiments/tagged.ipynb
               - api/experiments/records.ipynb
               - api/experiments/cost.ipynb
@@ -259,6 +273,8 @@ website:
                   - api/experiments/benchmarks/scoreboard.ipynb
                   - api/experiments/benchmarks/peers.ipynb
                   - api/experiments/benchmarks/field.ipynb
+                  - api/experiments/benchmarks/codebook.ipynb
+                  - api/experiments/benchmarks/multilabel.ipynb
                   - api/experiments/benchmarks/robustness.ipynb
                   - api/experiments/benchmarks/ablation.ipynb
                   - api/experiments/benchmarks/intents.ipynb

@@ -60,7 +60,15 @@ def prose(documented: Any) -> str:
     return re.sub(r"(?<=\.)\n+(?=`\w+[`=])", "\n\n- ", inspect.getdoc(documented) or "")
 
 # %% ../../nbs/api/commands/reference.ipynb #50901332
-INTERNAL = {"get_state", "set_state", "for_prediction", "fitted_data"}
+INTERNAL = {
+    "get_state",
+    "set_state",
+    "for_prediction",
+    "fitted_data",
+    "reference",
+    "predict_distinct",
+    "tabulate",
+}
 
 
 def members(cls: type) -> dict[str, Any]:
