@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import cache
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -18,7 +19,7 @@ SEARCHES = {  # what is typed, and the page that must come first
     "save": "reference/",
     "textclust cluster": "reference/commands.html",
     "--report": "reference/commands.html",
-    "pseudo_labels": "api/",
+    "nearest_matches": "api/",
 }
 ORIGIN = "http://site.invalid/"  # never looked up: the browser's requests are answered from the files
 
@@ -52,13 +53,18 @@ def markdown_links(path: Path) -> list[str]:
     return re.findall(r"(?<!\\)\]\(([^)\s]+)", text)
 
 
+@cache  # every page has the whole sidebar's links
+def resolve(folder: Path, address: str) -> Path:
+    return (folder / unquote(address).lstrip("/")).resolve()
+
+
 def target_of(address: str, path: Path, site: Path) -> Path | None:
     """The file that a link in `path` leads to, or None if it leaves the site."""
     url = urlsplit(address)
     if url.scheme or url.netloc:
         return None
     start = site if url.path.startswith("/") else path.parent
-    return (start / unquote(url.path).lstrip("/")).resolve() if url.path else path
+    return resolve(start, url.path) if url.path else path
 
 
 def file_faults(site: Path) -> Iterator[str]:
@@ -90,11 +96,12 @@ def file_faults(site: Path) -> Iterator[str]:
 def layout_faults(site: Path, browser: Browser) -> Iterator[str]:
     """No page scrolls sideways, even with its code unfolded. Scripts are off, for speed."""
     tab = browser.new_page(java_script_enabled=False, offline=True)
-    for path in sorted(site.rglob("*.html")):
+    for number, path in enumerate(sorted(site.rglob("*.html"))):
         tab.goto(path.as_uri())
         tab.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
-        for width in WIDTHS:
-            tab.set_viewport_size({"width": width, "height": 800})
+        for width in WIDTHS[:: (-1) ** number]:  # resizing is slow, so start at the last page's width
+            if tab.viewport_size != (size := {"width": width, "height": 800}):
+                tab.set_viewport_size(size)
             if tab.evaluate("document.documentElement.scrollWidth") > width:
                 yield f"{path}: scrolls sideways at {width} px"
 
