@@ -268,6 +268,7 @@ website:
                   - api/experiments/survey/autoencoder.ipynb
                   - api/experiments/survey/enrichment.ipynb
                   - api/experiments/survey/tagging.ipynb
+                  - api/experiments/survey/diagrams.ipynb
               - section: Benchmarks
                 contents:
                   - api/experiments/benchmarks/scoreboard.ipynb
