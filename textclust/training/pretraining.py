@@ -30,7 +30,8 @@ def seed_new_clusters(texts: Sequence[str], y: Ints, n_clusters: int | None, see
     if n_clusters == y.max() + 1:
         return y, int(y.max()) + 1
     new = discover(word_corpus(texts, seed), y, n_clusters)
-    return pseudo_labels(new, y), int(y.max()) + 1 + new.shape[1]
+    k = int(y.max()) + 1 + new.shape[1]
+    return pseudo_labels(new, y, k), k
 
 # %% ../../nbs/api/training/pretraining.ipynb #94367649
 def fill_missing_labels(texts: Sequence[str], y: Ints, max_tokens: int, rng: np.random.Generator) -> Ints:
