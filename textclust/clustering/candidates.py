@@ -6,8 +6,9 @@
 __all__ = ['BATCH', 'chance_of_so_few', 'best_distinct', 'ranked_groups', 'refine', 'weak_candidates']
 
 # %% ../../nbs/api/clustering/candidates.ipynb #82efb441
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +27,7 @@ def chance_of_so_few(n_labels: ArrayLike, total: int, share: ArrayLike) -> Float
     return bdtr(n_labels, total, np.minimum(share, 1))
 
 # %% ../../nbs/api/clustering/candidates.ipynb #d4d4b129
-def best_distinct(groups: list[tuple[float, Ints, int]], weights: Floats, taken: Bools) -> Iterator[Ints]:
+def best_distinct(groups: Sequence[tuple[float, Ints, Any]], weights: Floats, taken: Bools) -> Iterator[Ints]:
     """The rows of the cheapest groups that hardly overlap. Each group is a cost, a level and a cluster."""
     taken = taken.copy()
     for _, level, cluster in sorted(groups, key=lambda group: group[0]):

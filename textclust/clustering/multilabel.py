@@ -7,6 +7,8 @@ __all__ = ['label_shares', 'fit_token_logits', 'shared_centroid_scores', 'fit_lo
            'fit_threshold', 'first_scores', 'fit_multilabel']
 
 # %% ../../nbs/api/clustering/multilabel.ipynb #307ebf4f
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
@@ -102,7 +104,7 @@ def fit_multilabel(
 ) -> ClusteringResult:
     """Fit the `labels` (n, k), of which an unlabelled text has none. `start` has the names' token weights."""
     rows = np.flatnonzero(labels.sum(axis=1))
-    folds = [
+    folds: list[Ints] = [
         rows[fold :: SETTINGS.folds][:MAX_LEARNED]
         for fold in range(SETTINGS.folds)
         if len(rows) > SETTINGS.folds
@@ -112,7 +114,7 @@ def fit_multilabel(
     first = in_threads(lambda run: first_scores(corpus, seen[run], given[run], start), range(len(seen)))
     scores, prior = [run for run, _ in first], [1, 0, 1, 1] if start is not None else [1, -0.5, 5, 5]
 
-    def stacked(prior: list[float]) -> tuple[list[Floats], Floats]:
+    def stacked(prior: Sequence[float]) -> tuple[list[Floats], Floats]:
         parts = [np.stack([score[fold] for score in run]) for run, fold in zip(scores, [*folds, rows[:0]])]
         weights = fit_logistic_weights(np.concatenate(parts, axis=1), true, np.array(prior, float))
         return [expit(sum(w * score for w, score in zip(weights, run))) for run in scores], weights

@@ -7,6 +7,8 @@ __all__ = ['FIELD_JOBS', 'FIELD_SEEDS', 'N_LABELS', 'missing_class', 'field_labe
            'best_f1']
 
 # %% ../../nbs/api/experiments/field_jobs.ipynb #a43bbc9e
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_mutual_info_score, f1_score
@@ -64,7 +66,7 @@ def field_scores(truth: Ints, shown: Ints, predicted: Ints) -> State:
     }
 
 # %% ../../nbs/api/experiments/field_jobs.ipynb #c65ae1d8
-def best_f1(members: Ints, groups: list[Ints]) -> float:
+def best_f1(members: Ints, groups: Sequence[Ints]) -> float:
     """The highest F1, in percent, between the rows `members` and one of the groups of rows."""
     return max(
         (200 * np.isin(rows, members).sum() / (len(rows) + len(members)) for rows in groups), default=0

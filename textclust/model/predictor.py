@@ -50,7 +50,7 @@ class Predictions(NamedTuple):
 
     def take(self, rows: Ints) -> "Predictions":
         """The predictions at these positions."""
-        return Predictions(*(part[rows] for part in self))
+        return Predictions._make(part[rows] for part in self)
 
     def members(self, threshold: float | None) -> sparse.csr_array:
         """Which clusters each text gets, (n, k): its likeliest, and any that reach the `threshold`."""

@@ -96,7 +96,7 @@ class SentenceEncoder(Encoder):
 
     def read_names(self, names: Sequence[str]) -> Tokens:
         self._cacheable |= frozenset(names)  # or a rerun would load the model for these alone
-        return Tokens.join([tokens for _, tokens in self.read(names)])
+        return Tokens.join([tokens for _, tokens in self.read(names) if tokens])
 
     def static_vectors(self, texts: Sequence[str]) -> Floats:
         """The direction of the mean of each text's rows in the token table, if that can be read."""

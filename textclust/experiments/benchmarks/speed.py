@@ -65,6 +65,7 @@ def onnx_script(source: str, target: str, graph: str, vocabulary: str) -> None:
     """ONNX Runtime and logistic regression. Prints how long the encoding took."""
     import json
     import time
+    from typing import Any
 
     import numpy as np
     import onnxruntime
@@ -74,7 +75,8 @@ def onnx_script(source: str, target: str, graph: str, vocabulary: str) -> None:
     from tokenizers import Tokenizer
 
     table, session = pd.read_csv(source, keep_default_na=False), onnxruntime.InferenceSession(graph)
-    tokenizer, start = Tokenizer.from_file(vocabulary), time.perf_counter()
+    tokenizer: Any = Tokenizer.from_file(vocabulary)  # the peers' environment has the interface of 0.x
+    start = time.perf_counter()
     tokenizer.no_padding()
     ids = [encoding.ids for encoding in tokenizer.encode_batch(table.text.tolist())]
     vectors = np.empty((len(ids), 384), np.float32)
