@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from .corpus import Corpus, cluster_scores, member_weights, whitening
-from .scores import Assignment, centroid_scores
+from .scores import Assignment, centroid_scores, whiten
 from .settings import SETTINGS
 from .stacking import softmax, stack
 from ..utils.arrays import Floats, Ints, one_hot, unit_rows
@@ -58,13 +58,18 @@ def join_cheapest(costs: Floats, n_joins: int) -> Ints:
     return np.unique(target, return_inverse=True)[1]
 
 # %% ../../nbs/api/clustering/merging.ipynb #ece3f5b5
-def merge_path(corpus: Corpus, m: int, k: int, gamma: float = 0.5) -> Iterator[Floats]:
+def merge_path(
+    corpus: Corpus, m: int, k: int, gamma: float = 0.5, thorough: bool = False
+) -> Iterator[Floats]:
     """The probabilities (n, clusters) at each level, from about `m` clusters down to `k`."""
     assignment = first_clusters(corpus.smoothed, max(k, min(m, len(corpus.vectors) // SETTINGS.min_size)))
     whitened = unit_rows(corpus.vectors * whitening(corpus.vectors))
     weights = SETTINGS.surplus * member_weights()
     while True:
-        scores = stack(np.stack(cluster_scores(corpus, whitened, assignment)), weights)
+        vectors = whiten(corpus.vectors, assignment) if thorough else whitened
+        scores = stack(np.stack(cluster_scores(corpus, vectors, assignment)), weights)
+        if thorough:
+            scores += weights[0] / 2 * centroid_scores(corpus.words, assignment)
         sizes = np.bincount(scores.argmax(axis=1), minlength=assignment.k)
         yield (p := softmax(scores[:, np.argsort(-sizes, kind="stable")[: max(k, np.count_nonzero(sizes))]]))
         if (m := p.shape[1]) <= k:
@@ -90,7 +95,8 @@ def cluster_without_labels(corpus: Corpus, k: int | None) -> Floats:
             key=lambda level: likelihood(corpus, level, SETTINGS.concentration),
         )
     paths = (
-        merge_path(corpus, SETTINGS.surplus * (k + 8), k, gamma) for gamma in (1, SETTINGS.unequal_gamma)
+        merge_path(corpus, SETTINGS.surplus * (k + 8), k, gamma, thorough=True)
+        for gamma in (1, SETTINGS.unequal_gamma)
     )
     ends = (deque(path, maxlen=1)[0] for path in progress(paths, "Finding groups", total=2))
     return max(ends, key=lambda end: likelihood(corpus, end, 2 * SETTINGS.concentration))
