@@ -1638,6 +1638,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                              'textclust/experiments/thesis/networks.py'),
                                                        'textclust.experiments.thesis.networks.projections': ( 'api/experiments/thesis/networks.html#projections',
                                                                                                               'textclust/experiments/thesis/networks.py'),
+                                                       'textclust.experiments.thesis.networks.published_margin': ( 'api/experiments/thesis/networks.html#published_margin',
+                                                                                                                   'textclust/experiments/thesis/networks.py'),
                                                        'textclust.experiments.thesis.networks.unsupervised': ( 'api/experiments/thesis/networks.html#unsupervised',
                                                                                                                'textclust/experiments/thesis/networks.py')},
             'textclust.experiments.thesis.protocol': { 'textclust.experiments.thesis.protocol.k_means': ( 'api/experiments/thesis/protocol.html#k_means',

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['WIDTHS', 'new_encoder', 'projections', 'unsupervised', 'classify', 'nearest_mean_correct', 'assess', 'pretrained',
-           'cluster', 'cluster_by_default']
+           'published_margin', 'cluster', 'cluster_by_default']
 
-# %% ../../../nbs/api/experiments/thesis/networks.ipynb #36eab7d1
+# %% ../../../nbs/api/experiments/thesis/networks.ipynb #90691416
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +18,7 @@ from ...encoders.registry import encoder_class, make_encoder
 from ...evaluation.metrics import label_distances
 from ...evaluation.plots import project
 from .protocol import k_means, load_rows, prefixed, reveal, score
+from .published import TABLE_6_3
 from ...training.objective import nearest
 from ...training.pretraining import fill_missing_labels
 from ...training.semisupervised import pretrain, train_clusterer
@@ -115,7 +116,12 @@ def pretrained(
     pretrain(encoder, data.texts, reveal(data.y, share, seed), epochs=epochs, seed=seed)
     return encoder.get_params(), encoder.get_state()
 
-# %% ../../../nbs/api/experiments/thesis/networks.ipynb #91e78484
+# %% ../../../nbs/api/experiments/thesis/networks.ipynb #41fa9314
+def published_margin(dataset: str, model: str, reading: str) -> float:
+    """The model's gap in Table 6.3 for the `reading` "gap", and its square for "squared"."""
+    return float(TABLE_6_3.gap[dataset.removesuffix("-sample"), model]) ** {"gap": 1, "squared": 2}[reading]
+
+# %% ../../../nbs/api/experiments/thesis/networks.ipynb #ad2d32f2
 def cluster(
     dataset: str,
     model: str,
@@ -125,6 +131,7 @@ def cluster(
     vectors: str = "random",
     pretrain_epochs: int = 100,
     stretch: float = 1,
+    reading: str = "gap",
     points: int = 0,
     rows: int | None = None,
     **loop: Any,
@@ -138,6 +145,7 @@ def cluster(
         layer = encoder.network_.latent.dense
         layer.set_weights([stretch * weights for weights in layer.get_weights()])
     before, k = encoder.transform(data.texts), len(data.names)
+    loop.setdefault("margin", published_margin(dataset, model, reading))
     trace: list[Ints] = []
     end = train_clusterer(
         encoder, data.texts, y, k, loop="thesis", pretrain_epochs=0, seed=seed,
