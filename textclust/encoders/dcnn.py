@@ -132,8 +132,6 @@ class DCNNNetwork(keras.Model):
 class DCNN(ThesisNetwork):
     """The thesis's dynamic CNN. The thesis lowers `dim` to 100 when it clusters."""
 
-    published_gap = 6.17
-
     dim: int = 300
     n_layers: int = 1
     maps: int = 5

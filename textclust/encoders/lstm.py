@@ -86,8 +86,6 @@ class LSTMNetwork(keras.Model):
 class LSTM(ThesisNetwork):
     """The thesis's LSTM, with word vectors of length `dim` and `latent` units."""
 
-    published_gap = 5.01
-
     dim: int = 300
     latent: int = 100
     dropout: float = 0.5

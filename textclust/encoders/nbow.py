@@ -36,8 +36,6 @@ class NBOWNetwork(keras.Model):
 class NBOW(ThesisNetwork):
     """The thesis's neural bag of words, with word vectors of length `dim`."""
 
-    published_gap = 3.10
-
     dim: int = 300
     latent: int = 100
     dropout: float = 0.5

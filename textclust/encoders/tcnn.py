@@ -70,8 +70,6 @@ class TCNNNetwork(keras.Model):
 class TCNN(ThesisNetwork):
     """The thesis's max-over-time CNN, with `filters` filters of each height from 1 to `max_height`."""
 
-    published_gap = 8.02
-
     dim: int = 300
     max_height: int = 3
     filters: int = 500

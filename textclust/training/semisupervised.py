@@ -104,7 +104,7 @@ def train_clusterer(
         pretrain(encoder, texts, y, epochs=pretrain_epochs, seed=seed)
         targets, latent = y, encoder.encode(sequences)
         k = n_clusters or seed_new_clusters(texts[:n_sample], y[:n_sample], None, seed)[1]
-        defaults = Settings(alpha, encoder.published_gap or labelled_margin(latent, y), THESIS_EPOCHS, None)
+        defaults = Settings(alpha, labelled_margin(latent, y), THESIS_EPOCHS, None)
     else:
         seeds, k = seed_new_clusters(texts[:n_sample], y[:n_sample], n_clusters, seed)
         targets = fill_missing_labels(texts, np.append(seeds, y[len(seeds) :]), encoder.max_tokens, rng)
