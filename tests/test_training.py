@@ -72,6 +72,14 @@ def test_impossible_requests_say_what_is_possible(y, settings, message):
         train_clusterer(NBOW(dim=8).fit(TEXTS), TEXTS, y, **{"n_clusters": 2} | settings)
 
 
+@pytest.mark.parametrize("network", NETWORKS[:2], ids=repr)
+def test_the_thesis_loop_takes_its_margin_from_the_labelled_texts(network):
+    start = train_clusterer(
+        clone(network).fit(TEXTS), TEXTS, Y, 2, loop="thesis", epochs=0, pretrain_epochs=0
+    )
+    assert start.settings.margin == pytest.approx(np.sum((start.latent[0] - start.latent[1]) ** 2) / 2, 1e-4)
+
+
 def own_model(*last_layers):
     layers = keras.layers
     first = [

@@ -26,9 +26,8 @@ class NBOWNetwork(keras.Model):
 
     def call(self, ids: Tensor, training: bool = False) -> Tensor:
         vectors, rows = self.words(ids)
+        sums = tf.reduce_sum(tf.gather(vectors, rows), axis=1)
         lengths = tf.reduce_sum(is_word(ids), axis=1, keepdims=True)
-        text_of_token = tf.range(tf.size(ids)) // tf.shape(ids)[1]
-        sums = tf.sparse.segment_sum(vectors, tf.reshape(rows, [-1]), text_of_token)
         return self.latent(sums / tf.maximum(lengths, 1), training=training)
 
 # %% ../../nbs/api/encoders/nbow.ipynb #ca7c3d63

@@ -46,7 +46,7 @@ def plain(encoder: Any, train: Sequences, y: Ints, test: Sequences) -> Side:
     width, rng = int(max(train.lengths.max(), test.lengths.max())), np.random.default_rng(encoder.seed)
     ids, test_ids = (replace(texts, width=width).pad(np.arange(len(texts))) for texts in (train, test))
     head = DropoutDense(encoder.latent, int(y.max()) + 1, None, encoder.dropout, rng)
-    model = keras.Sequential([plain_network(encoder, width), head])
+    model = keras.Sequential([plain_network(encoder), head])
     model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
 
     def epoch() -> None:
