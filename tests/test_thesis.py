@@ -9,7 +9,7 @@ import pytest
 from textclust.example import load_example
 from textclust.experiments.datasets import from_rows
 from textclust.experiments.records import Records
-from textclust.experiments.thesis import protocol, runs
+from textclust.experiments.thesis import protocol, runs, steps
 
 PUBLISHED = Path(__file__).parents[1] / "nbs" / "results"
 DEFAULT = [name for name in runs.EXPERIMENTS if name not in runs.ON_REQUEST]
@@ -26,7 +26,8 @@ def example_data(monkeypatch):
 @pytest.mark.parametrize("name", ONE_OF_EACH_KIND)
 def test_a_quick_run_is_recorded_apart_and_resumed(name, tmp_path, monkeypatch):
     experiment = runs.EXPERIMENTS[name]
-    first_run = experiment.plan[0] | ({"vectors": "random"} if "vectors" in experiment.plan[0] else {})
+    for_the_example = {"vectors": "random", "share": 0.1}
+    first_run = {key: for_the_example.get(key, value) for key, value in experiment.plan[0].items()}
     monkeypatch.setitem(runs.EXPERIMENTS, name, replace(experiment, plan=[first_run]))
     summary = runs.run(name, tmp_path, quick=True)
     assert np.isfinite(summary["mean"]).all()
@@ -44,6 +45,24 @@ def test_the_published_records_are_exactly_the_plan(name):
     plan = runs.EXPERIMENTS[name].plan
     assert len(recorded) == len(plan)
     assert all(settings in recorded for settings in plan)
+
+
+def test_the_last_step_is_the_whole_engine_and_the_first_is_not(monkeypatch):
+    data = protocol.load_rows("trec", rows=200)
+    labels = data.labels(protocol.reveal(data.y, 0.1, seed=0))
+    found = []
+
+    def spy(*given, fit=steps.fit_clusters):
+        found.append(fit(*given))
+        return found[-1]
+
+    monkeypatch.setattr(steps, "fit_clusters", spy)
+    first, last = (steps.engine_up_to(runs.ENGINE_STEPS[i], "trec", 200, 0.1, 0) for i in (0, -1))
+    assert not found[0].history and found[0].token_weights is None
+    assert found[1].history and found[1].token_weights is not None
+    for predicted in first, last:
+        assert all(label in (None, name) for label, name in zip(labels, predicted, strict=True))
+        assert np.mean(np.array(predicted) == np.array(data.names)[data.y]) > 0.8
 
 
 def test_an_unknown_experiment_lists_the_known_ones(tmp_path):
