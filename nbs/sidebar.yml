@@ -256,6 +256,7 @@ website:
                   - api/experiments/thesis/networks.ipynb
                   - api/experiments/thesis/statistics.ipynb
                   - api/experiments/thesis/runs.ipynb
+                  - api/experiments/thesis/steps.ipynb
                   - api/experiments/thesis/published.ipynb
                   - api/experiments/thesis/tables.ipynb
               - section: Survey
@@ -287,6 +288,7 @@ website:
                   - api/experiments/benchmarks/timing.ipynb
                   - api/experiments/benchmarks/formats.ipynb
                   - api/experiments/benchmarks/training_speed.ipynb
+                  - api/experiments/benchmarks/kernels.ipynb
                   - api/experiments/benchmarks/plain_networks.ipynb
           - section: Utilities
             contents:
