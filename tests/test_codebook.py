@@ -8,6 +8,8 @@ from sklearn.base import clone
 from textclust import TextClusterer, load
 from textclust.cli import main
 from textclust.example import load_example
+from textclust.model.codebook import read_codebook
+from textclust.tables.codebook import read_codebook_file
 
 EXAMPLE = load_example()
 NAMES = sorted(set(EXAMPLE.truth))
@@ -63,3 +65,23 @@ def test_the_command_reads_a_codebook_and_spells_labels_its_way(tmp_path, monkey
     assert set(pd.read_csv("out.csv").cluster) <= {name.title() for name in NAMES}
     assert main(["cluster", "in.csv", "--codebook", "in.csv", "-o", "out.csv"]) == 1
     assert "needs a column called name" in capsys.readouterr().err
+
+
+def test_a_table_keeps_its_descriptions():
+    table = pd.DataFrame({"Name": [1, 2], "description": ["late", None]})
+    assert read_codebook(table) == read_codebook(table.set_index("Name").description) == {1: "late", 2: ""}
+    with pytest.raises(ValueError, match="name and description"):
+        read_codebook(table.rename(columns={"Name": "code"}))
+
+
+def test_nothing_in_a_codebooks_file_is_silently_dropped(tmp_path, caplog):
+    def read(name, content):
+        (tmp_path / name).write_text(content)
+        return read_codebook_file(tmp_path / name)
+
+    assert list(read("a.txt", "late\nlost\n")) == ["late", "lost"]
+    assert read("b.csv", "name,meaning\nlate,slow\n") == {"late": ""} and "only its names" in caplog.text
+    with pytest.raises(ValueError, match="column called name"):
+        read("c.csv", "late\nlost\n")
+    with pytest.raises(ValueError, match="has no names"):
+        read("d.csv", "name,description\n")

@@ -89,3 +89,41 @@ def test_every_spelling_of_a_date_gives_its_month(days, form):
     dates = pd.Timestamp("2001-01-25") + pd.to_timedelta([0, *days], "D")
     names, codes = read_segments(dates.strftime(form))
     assert [names[code] for code in codes] == dates.strftime("%Y-%m").tolist() and names == sorted(names)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["Apr-26", "Dec-25"], ["2025-12", "2026-04"]),
+        (["04/2026", "12/2025"], ["2025-12", "2026-04"]),
+        (["3 Apr 26", "25/3/99"], ["1999-03", "2026-04"]),
+        (["May 12", "May 11"], ["May 11", "May 12"]),
+        (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
+        ([2025.2, 2025.1], [2025.1, 2025.2]),
+        (["a", "b", "1/2/26"], ["1/2/26", "a", "b"]),
+        ([10.0, None, 2.0], [2.0, 10.0, "(blank)"]),
+        (["Week 10", "(blank)", "Week 2"], ["Week 2", "Week 10", "(blank)"]),
+        (pd.Categorical(["high", "low"], ["low", "high"], ordered=True), ["low", "high"]),
+    ],
+)
+def test_segments_are_named_and_ordered_as_a_reader_expects(values, expected):
+    assert read_segments(values)[0] == expected
+
+
+def test_a_count_is_its_share_rounded(model):
+    counts = model.counts(EXAMPLE.text[:7]).sort_values("share")
+    assert counts["count"].sum() == 7 and counts["count"].is_monotonic_increasing
+
+
+def test_no_texts_give_no_counts(model):
+    assert model.counts([], by=[]).empty
+    with pytest.raises(ValueError, match="no counts to draw"):
+        model.plot_counts([""])
+
+
+def test_a_missing_interval_is_explained_once_and_not_drawn(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    EXAMPLE[:40].to_csv("in.csv", index=False)
+    assert main(["cluster", "in.csv", "--encoder", "tfidf", "--counts", "c.csv", "--by", "truth"]) == 0
+    assert capsys.readouterr().err.count("no interval") == 1
+    assert not TextClusterer(2, "tfidf").fit(EXAMPLE.text[:40]).plot_counts().figure.legends

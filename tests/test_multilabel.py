@@ -73,6 +73,7 @@ def test_a_whole_job_on_the_command_line(tmp_path, monkeypatch, capsys):
     first = pd.read_csv("one.csv")
     assert first.cluster[:80].equals(first.truth[:80]) and first.cluster[80:].str.contains(";").any()
     assert first["p(login)"].between(0, 1).all() and "micro-F1" in (tmp_path / "page.html").read_text("utf-8")
+    assert "need not add up" in (tmp_path / "page.html").read_text("utf-8")
     first.assign(cluster=first.cluster.mask(first.index == 99, "login; stock")).to_csv("one.csv", index=False)
     assert main(["cluster", "one.csv", "-o", "two.csv", *options]) == 0
     second = pd.read_csv("two.csv")
@@ -91,3 +92,20 @@ def test_lists_in_a_file_are_several_labels(name, tmp_path, monkeypatch):
     assert main(["cluster", name, "-o", "out.jsonl", "--encoder", "tfidf"]) == 0
     row = json.loads((tmp_path / "out.jsonl").read_text("utf-8").splitlines()[1])
     assert row["label"] == row["cluster"].split(";") == TRUTH[1]
+
+
+def test_labels_that_were_not_split_are_refused():
+    with pytest.raises(ValueError, match=r"str.split\(';'\)"):
+        MultiLabelClassifier("tfidf").fit(TEXTS[:3], ["login", "stock", "login;stock"])
+
+
+def test_the_commands_notice_a_separator_out_of_place(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    truth = ["login", "stock", "login;stock"]
+    table = pd.DataFrame({"text": TEXTS[:3], "truth": truth})
+    table.to_csv("in.csv", index=False)
+    (tmp_path / "codes.txt").write_text("login\nstock; sizes\n")
+    assert main(["cluster", "in.csv", "--codebook", "codes.txt", "--multi", ";"]) == 1
+    assert "separates labels" in capsys.readouterr().err
+    table.assign(cluster="login", status="known").to_csv("out.csv", index=False)
+    assert main(["evaluate", "out.csv", "--truth", "truth"]) == 0 and "--multi" in capsys.readouterr().err

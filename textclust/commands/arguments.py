@@ -255,7 +255,12 @@ def add_evaluate(parser: ArgumentParser) -> None:
 def add_example(parser: ArgumentParser) -> None:
     """The options of `textclust example`."""
     parser.add_argument(
-        "output", type=Path, nargs="?", default="support.csv", metavar="OUT", help="default: %(default)s"
+        "output", type=Path, nargs="?", metavar="OUT", help="default: support.csv, or survey.csv"
+    )
+    parser.add_argument(
+        "--survey",
+        action="store_true",
+        help="write a dated survey, its next month and its codebook (default: support messages)",
     )
 
 # %% ../../nbs/api/commands/arguments.ipynb #20ff6ecb

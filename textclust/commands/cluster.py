@@ -28,6 +28,7 @@ from textclust.commands.counting import (
     write_counts,
 )
 from .input_table import InputTable, open_input
+from ..explain.counts import overall_counts
 from ..tables.codebook import read_codebook_file, respell
 from ..tables.columns import listing, texts_in
 from ..tables.destinations import OUTPUT, plan_destinations
@@ -140,6 +141,11 @@ def make_model(arguments: Namespace, codebook: dict[str, str] | None, separator:
             raise ValueError(
                 "-k, --effort and --word-vectors are for one label a text. Leave them out with --multi."
             )
+        if split := [name for name in codebook or () if separator in name]:
+            raise ValueError(
+                f"The codebook's name {split[0]!r} has {separator!r} in it, which separates labels. "
+                "Rename it, or give --multi another mark."
+            )
         model = textclust.MultiLabelClassifier(encoder, **shared)
         model.separator = separator
         return model
@@ -192,6 +198,7 @@ def run(arguments: Namespace) -> None:
     print(one_line(f"Wrote {', '.join(map(str, destinations.paths.values()))}."))
     print(f"\n{summary(clusters)}")
     if arguments.counts:
-        print(f"\n{counts_summary(counts if by is None else model.counts())}")
+        overall = overall_counts(model.reference()[0], model.classes_.tolist(), model.fitted_data())
+        print(f"\n{counts_summary(overall)}")
     if closing := advice(model):
         print(f"\n{closing}")

@@ -127,7 +127,7 @@ def run(arguments: Namespace) -> None:
         n, found = multilabel_scores(table, arguments.truth, separator)
     else:
         pairs = scored_pairs(table, arguments.truth, arguments.unlabelled)
-        warn_of_joined({true for true, _ in pairs})
+        warn_of_joined(set(map(label_text, cells_of(table, truth_column(table, arguments.truth)))))
         n, found = len(pairs), scores(pairs)
     print(f"Scored on {counted(n, 'unlabelled row')}.\n")
     print(aligned([[name, f"{score:.3f}"] for name, score in found.items()], right=[1]))

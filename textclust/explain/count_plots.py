@@ -25,13 +25,15 @@ def plot_bars(counts: pd.DataFrame) -> Any:
     ax = plt.subplots(figsize=(6.5, 0.9 + 0.27 * len(counts)), layout="constrained")[1]
     places = list(range(len(counts)))
     sns.barplot(x=counts.share.to_numpy(), y=places, orient="h", color=COLOUR, alpha=0.5, ax=ax)
-    ax.hlines(places, counts.low, counts.high, color=COLOUR, label="95% interval")
+    if counts.low.notna().any():
+        ax.hlines(places, counts.low, counts.high, color=COLOUR, label="95% interval")
     if "fitted" in counts:
         ax.scatter(counts.fitted, places, marker="|", s=120, color="black", label="fitted share", zorder=3)
     ax.set_yticks(places, [shorten(str(name), 36) for name in counts["name"]])
     ax.set(xlabel="share of the texts", ylabel="")
-    ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    ax.legend(frameon=False, loc="lower right")
+    ax.xaxis.set(major_locator=MaxNLocator(6, steps=[1, 2, 5]), major_formatter=PercentFormatter(1, 0))
+    if ax.get_legend_handles_labels()[0]:
+        ax.figure.legend(frameon=False, loc="outside upper right", ncols=2)
     return literal(ax)
 
 
@@ -49,18 +51,22 @@ def plot_panels(counts: pd.DataFrame, names: list[Any]) -> Any:
         ticks = range(0, len(labels), -(-len(labels) // 6))
         ax.set_xticks(ticks, [labels[tick] for tick in ticks], rotation=30, ha="right", fontsize=8)
         ax.set_title(shorten(str(name), 26), fontsize=10)
-        ax.yaxis.set(major_locator=MaxNLocator(4), major_formatter=PercentFormatter(1, 0))
+        ax.yaxis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5]), major_formatter=PercentFormatter(1, 0))
         ax.set_xlim(-0.5, len(labels) - 0.5)
         literal(ax)
     for ax in axes[len(names) :]:
         ax.remove()
     axes[0].set_ylim(bottom=0)
-    axes[0].figure.supylabel("share of the texts, with a 95% interval", fontsize=10)
+    axes[0].figure.supylabel(
+        "share of the texts" + ", with a 95% interval" * bool(counts.low.notna().any()), fontsize=10
+    )
     return axes[: len(names)]
 
 
 def plot_counts(counts: pd.DataFrame) -> Any:
     """Draw a table from `counts`. Returns the axes, or an array of them by segment."""
+    if counts.empty:
+        raise ValueError("There are no counts to draw, because no row has a text.")
     overall, totals = counts.columns[0] == "name", counts.groupby("name", sort=False)["count"].sum()
     names = totals.nlargest(MAX_BARS if overall else MAX_PANELS).index.tolist()
     axes = plot_bars(counts.nlargest(MAX_BARS, "share")) if overall else plot_panels(counts, names)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['HALF_TRUST', 'Tally', 'suspect_parts', 'fit_tally', 'Sums', 'fitted_sums', 'estimate_shares', 'changes',
-           'count_table']
+           'whole_numbers', 'count_table', 'overall_counts']
 
 # %% ../../nbs/api/explain/counts.ipynb #aa88ddec
 from dataclasses import dataclass
@@ -127,7 +127,14 @@ def changes(tally: Tally, sums: Sums) -> Any:
         max=pooled * (1 - pooled)
     )
     z = (means - tally.means) / np.sqrt(variances * (1 / n + 1 / tally.n_rows))
-    return np.where(np.abs(z) < -ndtri(0.025 / means.size), "", np.where(z > 0, "up", "down"))
+    return np.where(np.abs(z) < -ndtri(0.025 / max(means.size, 1)), "", np.where(z > 0, "up", "down"))
+
+
+def whole_numbers(amounts: Floats) -> Ints:
+    """Round each row by largest remainders, so that it keeps its sum."""
+    floors = np.floor(amounts)
+    ranks = np.argsort(floors - amounts, axis=1, kind="stable").argsort(axis=1)
+    return (floors + (ranks < (amounts - floors).sum(axis=1, keepdims=True).round())).astype(np.int64)
 
 
 def count_table(
@@ -136,7 +143,7 @@ def count_table(
     """The table of `counts`. `labelled` is None for new texts, which are shown beside the fitted shares."""
     given = labelled or Sums(0 * sums.rows, 0 * sums.totals)
     (shares, low, high), rows = estimate_shares(tally, sums, given), sums.rows + given.rows
-    counts = np.diff(np.cumsum(shares * rows, axis=1).round(), prepend=0).astype(int)  # so that they add up
+    counts = whole_numbers(shares * rows) if tally.exclusive else np.round(shares * rows).astype(np.int64)
     columns = {
         "name": np.array([names] * len(rows), object),
         "count": counts,
@@ -153,3 +160,8 @@ def count_table(
         title = "segment" if segments.name is None or segments.name in columns else segments.name
         table.insert(0, title, segments.to_numpy().repeat(len(names)))
     return table[rows.repeat(len(names)) > 0].reset_index(drop=True)
+
+
+def overall_counts(tally: Tally, names: list[Any], fitted: FittedData) -> pd.DataFrame:
+    """The table for all the fitted rows."""
+    return count_table(tally, names, *fitted_sums(fitted, np.zeros_like(fitted.data.rows), 1))

@@ -75,7 +75,10 @@ def new_topics(
         groups += [(chances[cluster], level, cluster, old[cluster]) for cluster in grown]
     groups.sort(key=lambda group: group[0])
     for rows in islice(
-        best_distinct([group[:3] for group in groups], weights, np.zeros(len(sample), bool)), n
+        best_distinct(
+            [(p, level, int(c)) for p, level, c, _ in groups], weights, np.zeros(len(sample), bool)
+        ),
+        n,
     ):
         old = next(share for _, level, cluster, share in groups if (level[rows] == cluster).all())
         words, central = describe_group(sample, corpus.vectors, rows)

@@ -171,7 +171,11 @@ class ExplainedEstimator(TextEstimator):
         return self._reference
 
     def get_state(self) -> State:
-        parts = list(map(asdict, self.reference())) if self._fitted or self._reference else None
+        parts = (
+            [asdict(self.reference()[0]), asdict(self.reference()[1])]
+            if self._fitted or self._reference
+            else None
+        )
         return super().get_state() | {"description": self._description, "reference": parts}
 
     def set_state(self, state: State, encoder: Any = None) -> Self:

@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from ..inputs import MAX_CLUSTERS, column, is_blank
 from .data import TrainingData
 from ..utils.display import shorten
@@ -18,9 +20,14 @@ from ..utils.progress import log
 # %% ../../nbs/api/model/codebook.ipynb #291800a7
 def read_codebook(codebook: Any) -> dict[Any, str]:
     """Each name's description, which may be empty."""
+    if isinstance(codebook, pd.DataFrame) and codebook.shape[1] > 1:
+        table = codebook.rename(columns=lambda title: str(title).strip().casefold())
+        if not {"name", "description"} <= set(table):
+            raise ValueError(f"A codebook needs the columns name and description, but has {list(codebook)}.")
+        codebook = dict(zip(table["name"].tolist(), table["description"]))
     described = hasattr(codebook, "items") and getattr(codebook, "ndim", 1) == 1
     if described and not isinstance(codebook, Mapping):  # a Series is indexed by name, or only lists them
-        described = codebook.index.dtype.kind not in "iu"
+        described = codebook.index.dtype.kind not in "iu" or codebook.index.name is not None
     entries = list(codebook.items()) if described else [(name, "") for name in column(codebook, "codebook")]
     book = {name: "" if is_blank(text) else str(text) for name, text in entries if not is_blank(name)}
     if not 0 < len(book) <= MAX_CLUSTERS:

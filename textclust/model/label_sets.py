@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..inputs import column, is_blank, read_texts, spread
-from ..labels import MARKERS, blank_values, read_labels
+from ..labels import MARKERS, blank_values, joined_labels, read_labels
 from .data import TrainingData, read_training_data
 from ..utils.arrays import UNLABELLED
 
@@ -23,7 +23,11 @@ from ..utils.arrays import UNLABELLED
 def read_label_sets(labels: Any, n_rows: int) -> list[frozenset[Any]]:
     """The labels of each row."""
 
+    strings = set[str]()
+
     def as_set(cell: Any) -> frozenset[Any]:
+        if isinstance(cell, str):
+            strings.add(cell)
         several = isinstance(cell, list | tuple | set | frozenset | np.ndarray)
         return frozenset(
             label for label in column(list(cell) if several else [cell], "labels") if not is_blank(label)
@@ -33,6 +37,10 @@ def read_label_sets(labels: Any, n_rows: int) -> list[frozenset[Any]]:
     if len(sets) != n_rows:
         raise ValueError(
             f"There are {n_rows:,} texts but {len(sets):,} rows of labels. Give None where a text has none."
+        )
+    for cell, mark in joined_labels(sorted(strings)).items():
+        raise ValueError(
+            f"{cell!r} looks like several labels. Pass lists, as from labels.str.split({mark!r})."
         )
     blanks = blank_values([next(iter(own)) if len(own) == 1 else None for own in sets], MARKERS)
     return [own.difference(blanks) for own in sets] if blanks else sets

@@ -14,19 +14,24 @@ from .columns import column_named, listing
 from .formats import read_table
 from .labels import class_key, label_text
 from .table import ReadOptions
+from ..utils.progress import log
 
 # %% ../../nbs/api/tables/codebook.ipynb #2ab5171b
 def read_codebook_file(path: Path) -> dict[str, str]:
     """Each name's description, which may be empty."""
     table = read_table(path, ReadOptions(text="name", label="description"))
     names, described = (column_named(table, name, "a file with one, not") for name in ("name", "description"))
-    if names is None and len(table.columns) > 1:
+    if names is None and (len(table.columns) > 1 or path.suffix.lower() != ".txt"):
         raise ValueError(f"The codebook {path} needs a column called name. It has {listing(table.columns)}.")
+    if described is None and len(table.columns) > 1:
+        log.warning(f"The codebook {path} has no column called description, so only its names are read.")
     spelled, book = dict[str, str](), dict[str, str]()
     for row in table.rows():
         if key := class_key(row[names or 0]):
             name = spelled.setdefault(key, tidy(label_text(row[names or 0])))
             book[name] = tidy(f"{book.get(name, '')} {'' if described is None else as_text(row[described])}")
+    if not book:
+        raise ValueError(f"The codebook {path} has no names. Add a row for each class.")
     return book
 
 # %% ../../nbs/api/tables/codebook.ipynb #32b156ca

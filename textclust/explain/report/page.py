@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from ..counts import count_table, fitted_sums
+from ..counts import overall_counts
 from ..maps import colour, map_of
 from ..quality import Quality, estimate_quality
 from .chart import HOVER_LENGTH, map_figure
@@ -52,8 +52,7 @@ SEGMENTS = 12  # the last ones, which for months are the latest
 def count_values(model: Any, by_segment: pd.DataFrame | None) -> dict[str, Any]:
     """The overall counts, largest first, and each class's row of counts by segment."""
     fitted, tally = model.fitted_data(), model.reference()[0]
-    sums = fitted_sums(fitted, np.zeros_like(fitted.data.rows), 1)
-    counts = count_table(tally, model.classes_.tolist(), *sums).sort_values(
+    counts = overall_counts(tally, model.classes_.tolist(), fitted).sort_values(
         "share", ascending=False, kind="stable"
     )
     segments = [] if by_segment is None else by_segment.iloc[:, 0].unique().tolist()
@@ -66,6 +65,7 @@ def count_values(model: Any, by_segment: pd.DataFrame | None) -> dict[str, Any]:
         "counts": rows,
         "widest": widest,
         "caveat": tally.caveat,
+        "exclusive": tally.exclusive,
         "segments": segments[-SEGMENTS:],
         "n_segments": len(segments),
     }

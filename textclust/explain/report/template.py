@@ -47,7 +47,8 @@ input, select { width: 100%; padding: 8px 10px; border: 1px solid #b9c1cc; borde
 #matches { overflow-y: auto; } #matches li { padding-left: 9px; border-left: 3px solid; margin: 0 0 8px; }
 @media (max-width: 800px) { .explorer { display: block; } #chart, aside { height: 380px; }
   body { padding: 16px 8px; } section { padding: 14px; } section table { min-width: 640px; }
-  #counts table { min-width: 0; } }
+  #counts table { min-width: 0; font-size: 13px; } #counts th, #counts td { padding-right: 6px; }
+  #counts th, #counts small { white-space: normal; } .range { width: 20%; min-width: 40px; } }
 """
 
 # %% ../../../nbs/api/explain/report/template.ipynb #cb4940b8
@@ -55,7 +56,9 @@ COUNTS = """
 <h2>How many in each category?</h2>
 <p class="soft">{% if caveat %}{{ caveat }}{% else %}The model's estimate, corrected by your labels.
   The line is the 95% interval. Report these figures, not a count of the <code>cluster</code> column,
-  in which the large classes win every close call.{% endif %}</p>
+  in which the large classes win every close call.{% endif %}
+  {% if not exclusive %}A text may be in several categories,
+  so the shares need not add up to 100%.{% endif %}</p>
 <table>
   <tr><th>Category<th class="number">Texts<th class="number">Share<th class="number">95% interval<th>
   {% for c in counts %}
