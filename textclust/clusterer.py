@@ -48,7 +48,8 @@ class TextClusterer(ExplainedEstimator):
 
     `n_clusters` counts known classes and new clusters together, and "auto" chooses it.
     `encoder` is "auto", a name in the registry, a model on Hugging Face, a folder, or your own object.
-    `codebook` is a list of class names, or a mapping from each to a description. They need no labels.
+    `codebook` is a list of class names, a mapping from each to a description, or a DataFrame with
+    `name` and `description`. Its classes need no labels.
     `effort="fast"` is for very many texts, and `effort="best"` fine-tunes a pretrained encoder.
     `loop="thesis"` trains a network as the thesis does.
     `clean=False` keeps the markup, links, ids and boilerplate that are otherwise ignored.

@@ -111,8 +111,8 @@ def estimate_shares(tally: Tally, sums: Sums, labelled: Sums) -> Floats:
     slopes = np.sqrt(spread / tally.variances).clip(1, 2)
     shifts = slopes * (sums.totals / n - tally.means)
     shares = (tally.shares + shifts).clip(1e-6, 1)
-    if tally.exclusive:
-        shares /= shares.sum(axis=1, keepdims=True)
+    total = shares.sum(axis=1, keepdims=True)
+    shares /= total if tally.exclusive else total.clip(max=1)  # every text has at least one class
     noise = (spread + slopes * (slopes - 2) * tally.variances).clip(0) / n + (shifts / 2) ** 2
     below, above = np.sqrt((wilson(shares, tally.worth) - shares) ** 2 + 1.96**2 * noise)
     ends = np.array([shares, (shares - below) * (1 - tally.suspect), shares + above]).clip(0, 1)

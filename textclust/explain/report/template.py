@@ -101,8 +101,8 @@ QUALITY = """
 {% if quality.baseline > quality.accuracy %}<p>On these labels the baseline did better.
   {% if n_new %}It has the easier task, as it never puts a text in a new cluster.{% endif %}</p>{% endif %}
 <p class="soft">Each label was hidden in turn, with others, and predicted from the rest. The figure allows
-  for classes that no label names.
-  The interval also allows for the possibly missed categories below{% if n_new %},
+  for rare classes that no label names, but is too high if the labels missed a whole category.
+  The interval allows for the possibly missed categories below{% if n_new %},
   and for the new clusters, which no label tests{% endif %}.</p>
 {% else %}
 <p>{{ no_estimate }}</p>
@@ -150,8 +150,8 @@ CONFUSIONS = """
 # %% ../../../nbs/api/explain/report/template.ipynb #45be6a91
 MAP = """
 <h2>Map</h2>
-<p class="soft">Each point is a text, placed near similar texts and drawn toward its own cluster, so the gaps
-  flatter the result. Hover to read one, drag to zoom and double-click to zoom out.
+<p class="soft">Each point is a text, placed near similar texts.
+  Hover to read one, drag to zoom and double-click to zoom out.
   {% if points | length < n_texts %}The map and its search cover a sample of
   {{ points | length | counted("text") }}.{% endif %}</p>
 <div class="explorer">
