@@ -266,10 +266,10 @@ def test_every_option_states_its_default(command):
 @pytest.mark.parametrize("output", ["new.csv", "new.xlsx", "new.jsonl", "new.parquet"])
 def test_predict_streams_in_batches(monkeypatch, output):
     main(["cluster", "in.csv", "-o", "out.parquet", "--save", "model.textclust", *FAST])
-    sizes, assign = [], TextClusterer.assign
+    sizes, assign = [], TextClusterer.predict_distinct
     monkeypatch.setattr("textclust.tables.table.BLOCK_ROWS", 12)
     monkeypatch.setattr(
-        TextClusterer, "assign", lambda self, texts: sizes.append(len(texts)) or assign(self, texts)
+        TextClusterer, "predict_distinct", lambda self, texts: sizes.append(len(texts)) or assign(self, texts)
     )
     assert main(["predict", "model.textclust", "out.parquet", "-o", output]) == 0
     assert sizes == [12, 12, 12, 1]
@@ -311,7 +311,7 @@ def test_a_folder_gives_a_folder_or_one_file(monkeypatch, capsys):
 def test_word_vectors_reach_the_network_and_are_never_replaced(capsys):
     Path("words.vec").write_text("invoice 1 0\nparcel 0 1\n")
     options = ["--encoder", "nbow", "--word-vectors", "words.vec"]
-    model = make_model(make_parser().parse_args(["cluster", "in.csv", *options]))
+    model = make_model(make_parser().parse_args(["cluster", "in.csv", *options]), None, None)
     assert model.encoder.word_vectors == "words.vec"
     assert main(["cluster", "in.csv", "--save", "words.vec", *options]) == 1
     assert "both the word vectors and the model" in capsys.readouterr().err
@@ -382,7 +382,7 @@ def terminate(*ignored):
 def test_stopping_while_writing_harms_nothing(monkeypatch, capsys, interrupt):
     main(["cluster", "in.csv", "-o", "out.csv", "--save", "model.textclust", *FAST])
     before = files()
-    monkeypatch.setattr(TextClusterer, "assign", interrupt)
+    monkeypatch.setattr(TextClusterer, "predict_distinct", interrupt)
     assert main(["predict", "model.textclust", "in.csv", "-o", "out.csv"]) == 130
     assert files() == before and "interrupted" in capsys.readouterr().err
 

@@ -59,7 +59,22 @@ def test_a_model_with_the_default_encoder_predicts_as_it_did(number):
     assert (model.encoder, len(model.labels_)) == ("auto", 60)
 
 
+def test_format_3_opens_whole():
+    texts = [*TEXTS[:2], f"{TEXTS[2]}\nSent from the shop app", "when will my refund arrive"]
+    model = load(FORMAT_1.with_name("format-3-default.textclust"))
+    found = model.assign(texts)
+    assert found.cluster.tolist() == ["login", "delivery", "login", "returns"]
+    assert found.confidence.tolist() == pytest.approx([0.6317, 0.9938, 0.9937, 0.9874], abs=0.02)
+    assert model.counts(texts).fitted.tolist() == pytest.approx([0.358, 0.323, 0.319], abs=1e-3)
+    assert model.codebook["returns"] == "refunds" and np.allclose(*model.predict_proba([TEXTS[2], texts[2]]))
+    model = load(FORMAT_1.with_name("format-3-multilabel.textclust"))
+    assert model.predict(texts) == [["delivery"], ["delivery"], ["login", "urgent"], ["returns"]]
+    assert model.predict_proba(texts).max(axis=1) == pytest.approx([0.4761, 0.5889, 0.7386, 0.7491], abs=1e-3)
+
+
 def test_a_loaded_model_says_what_it_lacks():
+    with pytest.raises(ValueError, match="Fit it again"):
+        load(FORMAT_1).counts(TEXTS)
     with pytest.raises(AttributeError, match="Fit it again"):
         load(FORMAT_1).suggest()
 
