@@ -116,6 +116,11 @@ class TextClusterer(ExplainedEstimator):
         self._clusters, self.stopped_ = state["clusters"], state["stopped"]
         return super().set_state(state, encoder)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "clusterer"
+        return tags
+
     def _unlabelled(self) -> Any:
         # Once a word like "none" is known to be a class, it is no longer ambiguous.
         return (

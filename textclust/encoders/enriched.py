@@ -104,7 +104,11 @@ class Enriched(Encoder):
         return self.encoder_.static_vectors(texts)
 
     def unreadable(self, texts: Sequence[str]) -> Bools:
-        return self.encoder_.unreadable(texts)
+        inner = self.encoder_ if hasattr(self, "encoder_") else make_encoder(self.encoder, texts)
+        return inner.unreadable(texts)  # a fit asks this first, to choose its texts
+
+    def read_names(self, names: Sequence[str]) -> Tokens | None:
+        return self.encoder_.read_names(names)
 
     def get_state(self) -> State:
         return {

@@ -38,7 +38,7 @@ th, td { padding: 8px 18px 8px 0; vertical-align: top; } td { border-top: 1px so
 ul { margin: 0; padding: 0; list-style: none; font-size: 14px; overflow-wrap: anywhere; }
 li + li { margin-top: 4px; } #review td:nth-child(3) { width: 44%; overflow-wrap: anywhere; }
 .range { width: 35%; min-width: 60px; } .range div { position: relative; height: 14px; margin-top: 5px; }
-.range i { position: absolute; height: 100%; background: #b5cbea; }
+.range span { position: absolute; height: 100%; background: #b5cbea; }
 .range b { position: absolute; top: 6px; height: 2px; background: var(--accent); }
 .explorer { display: grid; grid-template-columns: minmax(0, 1fr) 270px; gap: 20px; }
 #chart, aside { height: 600px; } aside { display: flex; flex-direction: column; gap: 8px; }
@@ -65,7 +65,7 @@ COUNTS = """
   <tr><td><bdi>{{ c.name | short(80) }}</bdi><td class="number">{{ "{:,}".format(c["count"]) }}
     <td class="number">{{ c.share | percent }}
     <td class="number">{% if c.low is not none %}{{ c.low | percent }} to {{ c.high | percent }}{% endif %}
-    <td class="range"><div><i style="width: {{ (100 * c.share / widest) | round(1) }}%"></i>
+    <td class="range"><div><span style="width: {{ (100 * c.share / widest) | round(1) }}%"></span>
       {% if c.low is not none %}<b style="left: {{ (100 * c.low / widest) | round(1) }}%;
         width: {{ (100 * (c.high - c.low) / widest) | round(1) }}%"></b>{% endif %}</div>
   {% endfor %}
