@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from unittest import mock
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -20,11 +21,16 @@ def report(tmp_path_factory):
     """The open page, and every request and error that it has caused."""
     folder = tmp_path_factory.mktemp("report")
     topics = {LABEL: f"invoice refund {MARKUP}", "post": "parcel courier late", "": "密码 忘记 登录"}
-    rows = [[f"{text} case{n}", label if n < 10 else ""] for label, text in topics.items() for n in range(20)]
+    rows = [
+        [f"{text} case{n}", label * (n < 9 + 2 * (label == LABEL))]
+        for label, text in topics.items()
+        for n in range(20)
+    ]
     with (folder / "in.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([["text", "label"], ["", ""], *rows])
     paths = [str(folder / "in.csv"), "-o", str(folder / "out.csv"), "--report", str(folder / "page.html")]
-    assert main(["cluster", *paths, "--encoder", "tfidf", "-k", "3"]) == 0
+    with mock.patch("textclust.model.selection.keep_rates", lambda _: 1):  # map these near-copies too
+        assert main(["cluster", *paths, "--encoder", "tfidf", "-k", "3"]) == 0
     with sync_playwright() as playwright:
         page, events = playwright.chromium.launch(executable_path=BROWSER).new_page(offline=True), []
         page.on("request", lambda request: events.append(request.url.rsplit("/", 1)[-1]))
@@ -48,7 +54,8 @@ def test_search_and_choosing_a_cluster_select_points(report):
     page, _ = report
     page.fill("#search", "COURIER case1")
     expect(page.locator("#matches li")).to_have_count(11)
-    assert page.evaluate("chart.data[0].selectedpoints") == [21, *range(30, 40)]
+    selected = page.evaluate("chart.data[0].selectedpoints.map(i => chart.data[0].hovertext[i])")
+    assert len(selected) == 11 and all("courier late case1" in text for text in selected)
     page.click("#clusters tr:has(.new) a")
     expect(page.locator("#count")).to_have_text("20 of 60 texts")
     expect(page.locator("#matches li").first).to_contain_text("密码")

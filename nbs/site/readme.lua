@@ -8,3 +8,5 @@ function Link(link)
 end
 
 function Image() return {} end
+
+function Figure() return {} end

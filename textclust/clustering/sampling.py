@@ -36,4 +36,4 @@ def keep_rates(words: sparse.csr_array) -> Floats:
     """The probability of keeping each text, from its word features (n, terms)."""
     n, sets = words.shape[0], normalize(words.sign()) if words.shape[1] else words
     near = ((sets @ sets[:PROBES].T) > SETTINGS.near_copy).sum(axis=1)
-    return np.minimum(max(n**0.5, 2 * SETTINGS.neighbours) / np.maximum(near * max(n / PROBES, 1), 1), 1)
+    return np.minimum(max(n**0.5, SETTINGS.neighbours) / np.maximum(near * max(n / PROBES, 1), 1), 1)
