@@ -31,7 +31,7 @@ def test_from_the_install_command_to_the_end_of_the_tutorial(tmp_path):
     for name in "pyproject.toml", "settings.ini", "README.md", "LICENSE":
         shutil.copy(ROOT / name, clone)
     programs.mkdir()
-    (programs / "python3").symlink_to(Path(sys.executable).resolve())
+    (programs / "python3.14").symlink_to(Path(sys.executable).resolve())
 
     # JupyterLab would wait for its user. This one only says what it was to open.
     lab = tmp_path / "stand-in" / "jupyterlab"

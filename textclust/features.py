@@ -68,7 +68,7 @@ class Features(NamedTuple):
     words: Any = None
     token_scores: Any = None
 
-    def take(self, rows: Ints) -> "Features":
+    def take(self, rows: Ints) -> Features:
         """The features of the texts at these positions."""
         return Features(self.vectors[rows], *(None if part is None else part[rows] for part in self[1:]))
 

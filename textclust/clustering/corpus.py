@@ -79,7 +79,7 @@ class Corpus:
         words: sparse.csr_array,
         weights: Floats | None = None,
         tokens: Tokens | None = None,
-    ) -> "Corpus":
+    ) -> Corpus:
         """Link the texts, given their vectors and their words."""
         vectors = unit_rows(vectors)
         graph = neighbour_graph(unit_rows(vectors[:, : SETTINGS.rough_dimensions]))
@@ -92,7 +92,7 @@ class Corpus:
         """Each text's mean cosine to its neighbours."""
         return np.vecdot(self.vectors, self.graph @ self.vectors)
 
-    def take(self, rows: Ints) -> "Corpus":
+    def take(self, rows: Ints) -> Corpus:
         """The texts at these positions, with the links among them and without their tokens."""
         graph, words = self.graph[rows][:, rows], self.words[rows]
         return Corpus(self.vectors[rows], self.smoothed[rows], graph, words, words.sign(), self.weights[rows])

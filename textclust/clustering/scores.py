@@ -25,12 +25,12 @@ class Assignment:
     k: int
 
     @classmethod
-    def of(cls, clusters: Ints, k: int) -> "Assignment":
+    def of(cls, clusters: Ints, k: int) -> Assignment:
         """Full members of the given clusters."""
         return cls(clusters, (clusters != UNLABELLED).astype(np.float32), k)
 
     @classmethod
-    def likeliest(cls, probabilities: Floats) -> "Assignment":
+    def likeliest(cls, probabilities: Floats) -> Assignment:
         """Each text in its most probable cluster, weighted by the square of that probability."""
         return cls(probabilities.argmax(axis=1), probabilities.max(axis=1) ** 2, probabilities.shape[1])
 

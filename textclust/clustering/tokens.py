@@ -48,7 +48,7 @@ class Tokens:
     lengths: Ints
 
     @classmethod
-    def join(cls, parts: Sequence["Tokens"]) -> "Tokens":
+    def join(cls, parts: Sequence[Tokens]) -> Tokens:
         """The parts, end to end."""
         return cls(np.concatenate([p.vectors for p in parts]), np.concatenate([p.lengths for p in parts]))
 
@@ -57,7 +57,7 @@ class Tokens:
         """The position of each text's first token, and then the number of tokens."""
         return np.append(0, self.lengths.cumsum())
 
-    def take(self, rows: Ints) -> "Tokens":
+    def take(self, rows: Ints) -> Tokens:
         """The tokens of the texts at these positions."""
         lengths = self.lengths[rows]
         shifts = np.repeat(self.starts[rows] + lengths - lengths.cumsum(), lengths)
@@ -86,7 +86,7 @@ class TokenSpace:
     axes: Floats
 
     @classmethod
-    def of(cls, tokens: Tokens) -> "TokenSpace":
+    def of(cls, tokens: Tokens) -> TokenSpace:
         """The space of the first of these tokens."""
         units = unit_rows(tokens.vectors[:MEASURED].astype(np.float32))
         mean = units.mean(axis=0)

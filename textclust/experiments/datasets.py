@@ -29,7 +29,7 @@ class Dataset:
     names: list[str]
     is_test: Bools
 
-    def take(self, rows: Ints | Bools) -> "Dataset":
+    def take(self, rows: Ints | Bools) -> Dataset:
         """The rows picked by positions or by a mask."""
         positions = np.arange(len(self.texts))[rows]
         return Dataset([self.texts[i] for i in positions], self.y[rows], self.names, self.is_test[rows])
@@ -38,7 +38,7 @@ class Dataset:
         """The name of each class code, and None for a negative one."""
         return [self.names[code] if code >= 0 else None for code in codes.tolist()]
 
-    def compact(self) -> "Dataset":
+    def compact(self) -> Dataset:
         """Without the classes that have no row."""
         present, y = np.unique(self.y, return_inverse=True)
         return Dataset(self.texts, y, [self.names[code] for code in present], self.is_test)

@@ -78,7 +78,7 @@ class Sums:
     totals: Floats
 
     @classmethod
-    def of(cls, p: sparse.csr_array, rows: Ints, segments: Ints, n_segments: int) -> "Sums":
+    def of(cls, p: sparse.csr_array, rows: Ints, segments: Ints, n_segments: int) -> Sums:
         """`rows` has each row's position in `p`, or `EMPTY`, and `segments` its segment."""
         kept = rows != EMPTY
         counts = sparse.csr_array(
@@ -86,7 +86,7 @@ class Sums:
         )
         return cls(counts.sum(axis=1)[:, None], (counts @ p).toarray())
 
-    def __add__(self, other: "Sums") -> "Sums":
+    def __add__(self, other: Sums) -> Sums:
         return Sums(self.rows + other.rows, self.totals + other.totals)
 
 

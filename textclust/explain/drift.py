@@ -42,7 +42,7 @@ class Footprint:
     shares: Floats
 
     @classmethod
-    def of(cls, fitted: FittedData) -> "Footprint":
+    def of(cls, fitted: FittedData) -> Footprint:
         """The footprint of the fit's sample."""
         weights = fitted.corpus.weights[: 3 * SAMPLE]
         vectors = unit_rows(fitted.fit.features.vectors[: len(weights)])

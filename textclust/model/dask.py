@@ -46,7 +46,7 @@ def current_worker() -> Any:
     """The Dask worker that is running this thread, or None."""
     try:
         return sys.modules["distributed"].get_worker()
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
 
 

@@ -92,7 +92,7 @@ class TrainingData:
         """Which rows have a label."""
         return pd.notna(self.given)
 
-    def with_classes(self, names: Iterable[Any]) -> "TrainingData":
+    def with_classes(self, names: Iterable[Any]) -> TrainingData:
         """The data with these classes too, which need no label."""
         classes, memberships = list(dict.fromkeys([*self.classes, *names])), self.memberships
         if memberships is not None:

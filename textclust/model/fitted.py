@@ -59,7 +59,7 @@ class Fit:
         """The texts of all the folds."""
         return np.concatenate([np.arange(0), *self.folds])
 
-    def scaled(self, scale: float) -> "Fit":
+    def scaled(self, scale: float) -> Fit:
         """The fit with the same predictions, less sure of them if `scale` is below 1."""
         return replace(
             self, head=self.head.scaled(scale), held_out=softmax(scale * np.log(self.held_out + 1e-30))
@@ -79,7 +79,7 @@ class Offered:
     texts: set[int] = field(default_factory=set)
     candidates: dict[str, Ints] = field(default_factory=dict)
 
-    def extend(self, earlier: "Offered") -> None:
+    def extend(self, earlier: Offered) -> None:
         """Add what an earlier fit to the same rows offered."""
         self.texts.update(earlier.texts)
         self.candidates.update(earlier.candidates)

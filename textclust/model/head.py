@@ -47,13 +47,13 @@ class Head:
             scores = regrouping.apply(scores, features, exclusive=self.threshold is None)
         return scores
 
-    def scaled(self, scale: float) -> "Head":
+    def scaled(self, scale: float) -> Head:
         """A head that was just fitted, with the same predictions, surer of them if `scale` is above 1."""
         return Head(
             [scale * weights for weights in self.weights], scale * self.bias, scale * self.token_factor
         )
 
-    def regrouped(self, regrouping: Regrouping) -> "Head":
+    def regrouped(self, regrouping: Regrouping) -> Head:
         """The head, followed by one more regrouping."""
         return replace(self, regroupings=[*self.regroupings, regrouping])
 

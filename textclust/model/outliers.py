@@ -33,7 +33,7 @@ class OutlierDetector:
             return np.sum(vectors * self.directions[clusters], axis=1) < self.least
         return ~np.any((vectors @ self.directions.T >= self.least) & self.sources[clusters], axis=1)
 
-    def regrouped(self, sources: Bools) -> "OutlierDetector":
+    def regrouped(self, sources: Bools) -> OutlierDetector:
         """The detector for clusters whose texts come from these `sources`, (clusters, k)."""
         return replace(self, sources=sources if self.sources is None else sources @ self.sources)
 

@@ -36,20 +36,20 @@ class Predictions(NamedTuple):
     probabilities: sparse.csr_array
 
     @classmethod
-    def of(cls, p: Floats, threshold: float | None = None) -> "Predictions":
+    def of(cls, p: Floats, threshold: float | None = None) -> Predictions:
         """From probabilities (n, k), with no outlier marked. Several labels have their mean confidence."""
         sure = p.max(axis=1) if threshold is None else p.mean(axis=1, where=decide(p, threshold))
         kept = sparse.csr_array(p * (p >= NEGLIGIBLE), dtype=np.float32)
         return cls(p.argmax(axis=1), sure.astype(float), np.zeros(len(p), bool), kept)
 
     @classmethod
-    def join(cls, parts: Sequence["Predictions"]) -> "Predictions":
+    def join(cls, parts: Sequence[Predictions]) -> Predictions:
         """One or more parts, end to end."""
         clusters, confidence, outliers, probabilities = zip(*parts)
         join = np.concatenate
         return cls(join(clusters), join(confidence), join(outliers), sparse.vstack(probabilities, "csr"))
 
-    def take(self, rows: Ints) -> "Predictions":
+    def take(self, rows: Ints) -> Predictions:
         """The predictions at these positions."""
         return Predictions._make(part[rows] for part in self)
 
@@ -108,7 +108,7 @@ class Predictor:
             predictions.outliers[:] |= self.unreadable(texts)
         return predictions
 
-    def regrouped(self, regrouping: Regrouping, static: Regrouping | None = None) -> "Predictor":
+    def regrouped(self, regrouping: Regrouping, static: Regrouping | None = None) -> Predictor:
         """The predictor after a merge or a split. `static` is the same split on the student's features."""
         student = self.student and replace(
             self.student, head=self.student.head.regrouped(static or regrouping)

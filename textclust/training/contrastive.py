@@ -51,7 +51,7 @@ class PairSampler:
     positives: Ints  # (n, NEIGHBOURS): the rows that each unlabelled text may be paired with
 
     @classmethod
-    def of(cls, vectors: Floats, y: Ints, probabilities: Floats) -> "PairSampler":
+    def of(cls, vectors: Floats, y: Ints, probabilities: Floats) -> PairSampler:
         """Find the centroids and the neighbours, given the texts' current vectors."""
         clusters = probabilities.argmax(axis=1)
         near = nearest(whiten(vectors, Assignment.of(clusters, probabilities.shape[1])), NEIGHBOURS)

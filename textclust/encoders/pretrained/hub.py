@@ -85,7 +85,7 @@ class Checkpoint:
         try:
             with self.allocating():
                 yield
-        except (MemoryError, PermissionError):
+        except MemoryError, PermissionError:
             raise
         except Exception as error:  # the readers' errors share no narrower base
             raise ValueError(

@@ -110,7 +110,7 @@ def check_replaceable(path: Path, table: Table, label: int | None) -> None:
             old = read_table(path, ReadOptions(text="cluster", label="status"))
             if result_columns(old) and set(old.columns) <= {*table.columns, *RESERVED}:
                 return refuse_to_erase(path, table, label)
-    except (ValueError, FileExistsError):
+    except ValueError, FileExistsError:
         pass  # their advice is for the command line
     raise FileExistsError(
         f"{path} exists, and holds other data or something that was typed into it. Choose another name."

@@ -94,7 +94,7 @@ class Journal:
             try:
                 if line.strip():
                     self._apply(self._parse(line))
-            except (ValueError, TypeError, KeyError):
+            except ValueError, TypeError, KeyError:
                 raise ValueError(
                     f"Line {number:,} of {path} is damaged. Delete that line, and the rest will open."
                 ) from None

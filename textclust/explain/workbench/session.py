@@ -57,7 +57,7 @@ def renaming_in_words(names: Mapping[Any, Any], model: Any) -> str:
 
 # %% ../../../nbs/api/explain/workbench/session.ipynb #42ae7b6c
 UNDO = 100  # steps
-OPEN: "WeakValueDictionary[Path, Session]" = WeakValueDictionary()
+OPEN: WeakValueDictionary[Path, Session] = WeakValueDictionary()
 
 
 class Session:

@@ -27,7 +27,7 @@ class Checkpoint:
     answers: Ints  # 0 for a text that the fit left out
 
     @classmethod
-    def of(cls, model: Any) -> "Checkpoint":
+    def of(cls, model: Any) -> Checkpoint:
         fitted = model.fitted_data()
         hashes = np.array([hash(f"class {name}") >> 16 for name in model.classes_.tolist()], np.int64)
         answers, inside = np.zeros(min(SAMPLE, len(fitted.data.y)), np.int64), fitted.learned < SAMPLE

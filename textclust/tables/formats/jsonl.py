@@ -32,7 +32,7 @@ def records(path: Path, encoding: str) -> Iterator[dict[str, Any]]:
             record = _DECODER.decode(line)
             if "\\ud" in line or "\\uD" in line:
                 record = json.loads(_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False)))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             record = None
         if not isinstance(record, dict | str):
             raise ValueError(

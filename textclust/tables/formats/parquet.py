@@ -50,7 +50,7 @@ def open_parquet(path: Path, unit: str = "ns") -> Iterator[Any]:
     with path.open("rb") as file:
         try:
             yield pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False, coerce_int96_timestamp_unit=unit)
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             raise ValueError(f"{path} is damaged or is not a Parquet file. Export it again.") from None
 
 # %% ../../../nbs/api/tables/formats/parquet.ipynb #0b29eca9
