@@ -8,9 +8,11 @@ __all__ = ['CELLS', 'NOISE', 'measure_scores', 'summarise', 'cleaning_script', '
 # %% ../../../nbs/api/experiments/benchmarks/cleaning.ipynb #eb939f34
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,24 +22,27 @@ from . import field, scoreboard
 from ..cost import script, time_process
 from ..datasets import load_dataset
 from ..field_datasets import FIELD_SOURCES
+from ..field_jobs import FIELD_SEEDS
 from ..fragments import STORIES, fragments
 from ..jobs import JOBS, SEEDS, SETS
 from ..records import Records
 from ...utils.arrays import State
 
 # %% ../../../nbs/api/experiments/benchmarks/cleaning.ipynb #7779331d
-CELLS = [*product(FIELD_SOURCES, ["random", "picked", "none"]), *product(SETS, JOBS)]
+CELLS = [(*cell, seed) for seed in FIELD_SEEDS for cell in field.CELLS if cell[0] in FIELD_SOURCES]
+CELLS += [(*cell, seed) for seed in SEEDS for cell in product(SETS, JOBS)]
 
 
-def measure_scores(dataset: str, job: str, seed: int, quick: bool) -> State:
+def measure_scores(folder: Path, quick: bool, **cell: Any) -> State:
     """The job's main figure, `cleaned` and `raw`."""
-
-    def score(clean: bool) -> float:
-        if dataset in FIELD_SOURCES:
-            return field.measure(dataset, job, seed, quick, clean=clean)[field.HEADLINE.get(job, "accuracy")]
-        return scoreboard.measure(dataset, job, seed, quick, clean=clean)["score"]
-
-    return {"cleaned": score(True), "raw": score(False)}
+    measure: Callable[..., State]
+    if cell["dataset"] in FIELD_SOURCES:
+        board, measure, figure = "field", field.measure, field.HEADLINE.get(cell["job"], "accuracy")
+        cell["effort"] = "default"
+    else:
+        board, measure, figure = "quality", scoreboard.measure, "score"
+    cleaned = Records(folder, board, quick).run(partial(measure, quick=quick), **cell)
+    return {"cleaned": cleaned[figure], "raw": measure(**cell, quick=quick, clean=False)[figure]}
 
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
@@ -87,8 +92,8 @@ def run(folder: Path, quick: bool) -> pd.DataFrame:
     """Measure whatever has no record yet, and return the scores."""
     scores, times = Records(folder, "cleaning", quick), Records(folder, "cleaning-time", quick)
     fetch(ENGLISH)
-    for seed, (dataset, job) in [(0, ("trec", "few"))] if quick else product(SEEDS, CELLS):
-        scores.run(partial(measure_scores, quick=quick), dataset=dataset, job=job, seed=seed)
+    for dataset, job, seed in [("trec", "few", 0)] if quick else CELLS:
+        scores.run(partial(measure_scores, folder, quick), dataset=dataset, job=job, seed=seed)
     for noisy, rows in product([False, True], [500] if quick else [20_000, 200_000, 1_000_000]):
         times.run(measure_time, rows=rows, noisy=noisy)
     return summarise(scores.table())
