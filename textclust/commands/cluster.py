@@ -170,20 +170,21 @@ def make_model(arguments: Namespace, codebook: dict[str, str] | None, separator:
     return textclust.TextClusterer(arguments.k, encoder, effort=arguments.effort, unlabelled=None, **shared)
 
 # %% ../../nbs/api/commands/cluster.ipynb #3ee50468
-def fit_table(arguments: Namespace, source: InputTable, codebook: Codebook) -> Decided:
-    """The model of a table, which goes on from any earlier round in it."""
+def fit_table(arguments: Namespace, source: InputTable, codebook: Codebook, review: bool = False) -> Decided:
+    """The model of a table, which goes on from any earlier round in it. With `review`, updates follow."""
     texts, labels, separator = texts_and_labels(source, arguments)
     given = respell(labels, codebook.descriptions) if arguments.codebook else labels
     earlier = read_round(source.read, earlier_separator(source.read) or separator)
     check_separator(codebook.descriptions, separator)
-    decided = fit_round(
-        lambda book: make_model(arguments, book, separator).fit(texts, given),
-        given,
-        separator,
-        codebook,
-        earlier,
-        source.overwritten,
-    )
+
+    def fit(descriptions: dict[str, str] | None) -> Any:
+        model = make_model(arguments, descriptions, separator)
+        model.expects_decisions = review or any(
+            [earlier.new, earlier.decisions, source.overwritten, codebook.includes]
+        )
+        return model.fit(texts, given)
+
+    decided = fit_round(fit, given, separator, codebook, earlier, source.overwritten)
     decided.model.text_columns = [original_name(source.table.columns[index]) for index in source.text]
     return decided
 

@@ -35,7 +35,7 @@ def read_file(*options: str) -> tuple[Namespace, InputTable, Codebook]:
 def fit_file(*options: str) -> tuple[Any, UserTable]:
     """A model of a file, given the options of `textclust cluster`, and the `table` for its `review`."""
     arguments, source, codebook = read_file(*options)
-    model = fit_table(arguments, source, codebook).model
+    model = fit_table(arguments, source, codebook, review=True).model
     return model, UserTable(source.table, source.label, arguments.input.resolve())
 
 # %% ../../nbs/api/commands/review.ipynb #dd9f3bfa

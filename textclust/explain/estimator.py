@@ -40,6 +40,7 @@ def check_count(n: Any, what: str) -> int:
 class ExplainedEstimator(TextEstimator):
     """An estimator that describes, counts and checks what it fitted."""
 
+    expects_decisions = False  # if so, a fit keeps the features that updates will need
     _fitted: FittedData | None = None
     _known: State  # what has been worked out of the fit, or was saved
 
@@ -199,6 +200,7 @@ class ExplainedEstimator(TextEstimator):
 
     def _keep(self, fitted: FittedData, new: list[Any] | None = None) -> Self:
         """Become this fit. Its new clusters have the names `new`, or with None are named now."""
+        fitted.remainder.wanted |= self.expects_decisions
         known = {"description": describe_clusters(fitted)} if new is None else {}
         names = known["description"]["name"] if new is None else [*fitted.data.classes, *new]
         if self._fitted and self._fitted.data.rows is fitted.data.rows:
