@@ -161,6 +161,7 @@ website:
                 contents:
                   - api/encoders/word_vectors/base.ipynb
                   - api/encoders/word_vectors/lexicon.ipynb
+                  - api/encoders/word_vectors/backend.ipynb
                   - api/encoders/word_vectors/files.ipynb
                   - api/encoders/word_vectors/phrases.ipynb
                   - api/encoders/word_vectors/word2vec.ipynb

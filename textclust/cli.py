@@ -109,7 +109,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (ValueError, OSError, TypeError, MemoryError) as error:
+    except (ValueError, OSError, TypeError, MemoryError, ModuleNotFoundError) as error:
         print_notice(f"textclust: {error_message(error)}")
         return 1
     return 0

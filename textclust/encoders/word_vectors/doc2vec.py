@@ -25,9 +25,10 @@ REPEATS = 4  # passes in each call, since a call costs more than a short text do
 
 def infer(model: Any, sentences: Sequence[list[str]]) -> Floats:
     """Each sentence's vector under a trained gensim model. No words give zeros."""
-    from gensim.models.doc2vec import train_document_dbow, train_document_dm
+    from textclust.encoders.word_vectors.backend import gensim
 
-    step, model = train_document_dm if model.dm else train_document_dbow, copy(model)
+    steps, model = gensim.models.doc2vec, copy(model)
+    step = steps.train_document_dm if model.dm else steps.train_document_dbow
     model.random = np.random.RandomState()  # of this copy alone, so threads cannot disturb each other
     vectors = np.zeros((len(sentences), model.vector_size), np.float32)
     for row, words in enumerate(progress(sentences, "Encoding")):
@@ -57,10 +58,11 @@ class Doc2Vec(WordVectorEncoder):
     seed: int = 0
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
-        from gensim.models.doc2vec import TaggedDocument
+        from textclust.encoders.word_vectors.backend import gensim
 
         vocabulary = common_words(texts, self.min_count, self.max_words)
-        corpus = [TaggedDocument(words, [row]) for row, words in enumerate(known_words(vocabulary, texts))]
+        sentences = enumerate(known_words(vocabulary, texts))
+        corpus = [gensim.models.doc2vec.TaggedDocument(words, [row]) for row, words in sentences]
         model = train(self._new_model(), corpus, self.epochs, TOKEN_BUDGET)
         rows = [model.wv.key_to_index[word] for word in vocabulary.words]
         arrays = {"vectors": model.wv.vectors, "outputs": model.syn1neg, "counts": model.wv.expandos["count"]}
@@ -83,9 +85,9 @@ class Doc2Vec(WordVectorEncoder):
         return self
 
     def _new_model(self) -> Any:
-        from gensim import models
+        from textclust.encoders.word_vectors.backend import gensim
 
-        return models.Doc2Vec(
+        return gensim.models.Doc2Vec(
             vector_size=self.dim, dm=self.memory, dbow_words=True, window=self.window, sample=self.subsample,
             min_count=1, sorted_vocab=False, workers=1, seed=self.seed,
         )  # fmt: skip

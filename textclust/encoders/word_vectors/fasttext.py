@@ -47,20 +47,20 @@ class FastText(OpenVocabularyEncoder):
     seed: int = 0
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
-        from gensim.models import fasttext
+        from textclust.encoders.word_vectors.backend import gensim
 
         check_at_least(MIN_NGRAM, characters=self.characters)
         self.vocabulary_ = common_words(texts, self.min_count, self.max_words)
         words = self.vocabulary_.words
         ngrams = list(dict.fromkeys(g for word in words for g in char_ngrams(word, self.characters)))
-        model = fasttext.FastText(
+        model = gensim.models.FastText(
             vector_size=self.dim, sg=True, window=self.window, sample=self.subsample, alpha=LEARNING_RATE,
             min_n=MIN_NGRAM, max_n=self.characters, bucket=min(ROWS_PER_NGRAM * len(ngrams), MAX_ROWS),
             min_count=1, workers=1, seed=self.seed,
         )  # fmt: skip
         table = train(model, known_words(self.vocabulary_, texts), self.epochs, TOKEN_BUDGET).wv
         kept = ngrams[: self.max_pieces]
-        rows = [fasttext.ft_hash_bytes(ngram.encode()) % table.bucket for ngram in kept]
+        rows = [gensim.models.fasttext.ft_hash_bytes(ngram.encode()) % table.bucket for ngram in kept]
         self.vectors_ = table[words]
         self.ngrams_ = Lexicon(kept, table.vectors_ngrams[rows].astype(np.float16))
         return self

@@ -57,13 +57,13 @@ MAX_WORDS = 500_000  # 600 MB at 300 dimensions; in a binary file, later words a
 
 
 def _load(path: Path, wanted: Collection[str] | None, limit: int) -> Any:
-    from gensim import utils
-    from gensim.models import KeyedVectors
+    from textclust.encoders.word_vectors.backend import gensim
 
+    KeyedVectors = gensim.models.KeyedVectors
     if re.search(r"\.bin(\.gz|\.bz2)?$", path.name):
         return KeyedVectors.load_word2vec_format(path, binary=True, limit=limit, unicode_errors="replace")
     with (
-        utils.open(path, encoding="utf-8-sig", errors="replace", newline="\n") as file,
+        gensim.utils.open(path, encoding="utf-8-sig", errors="replace", newline="\n") as file,
         tempfile.TemporaryDirectory() as folder,
     ):
         with (excerpt := Path(folder, "excerpt.txt")).open("w", encoding="utf-8") as out:

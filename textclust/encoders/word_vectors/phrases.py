@@ -18,9 +18,10 @@ DISCOUNT = 5  # word2phrase's default, and gensim's
 
 def find_phrases(sentences: Iterable[list[str]], threshold: float) -> list[str]:
     """The pairs that pass, each with a space between its words."""
-    from gensim.models import Phrases
+    from textclust.encoders.word_vectors.backend import gensim
 
-    return sorted(Phrases(sentences, min_count=DISCOUNT, threshold=threshold, delimiter=" ").export_phrases())
+    found = gensim.models.Phrases(sentences, min_count=DISCOUNT, threshold=threshold, delimiter=" ")
+    return sorted(found.export_phrases())
 
 # %% ../../../nbs/api/encoders/word_vectors/phrases.ipynb #98fcf026
 @dataclass

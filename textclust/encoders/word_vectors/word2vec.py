@@ -65,12 +65,12 @@ class Word2Vec(WordVectorEncoder):
     seed: int = 0
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
-        from gensim import models
+        from textclust.encoders.word_vectors.backend import gensim
 
         check_at_least(0, negative=self.negative)
         self.vocabulary_ = self._choose_words(texts)
         tree = not self.negative and len(self.vocabulary_.words) > 1  # a tree needs two words
-        model = models.Word2Vec(
+        model = gensim.models.Word2Vec(
             vector_size=self.dim, sg=self.skip_gram, window=self.window, sample=self.subsample,
             hs=tree, negative=0 if tree else self.negative or 1, min_count=1, workers=1, seed=self.seed,
         )  # fmt: skip
