@@ -1,6 +1,7 @@
 """Decisions after a fit: they take effect, move nothing else, never count as labels, and last."""
 
 import copy
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textclust import MultiLabelClassifier, TextClusterer, load
+from textclust import MultiLabelClassifier, TextClusterer, features, load
+from textclust.cli import main
 from textclust.example import load_example
 from textclust.model import fitting
 
@@ -207,6 +209,33 @@ def test_rows_outside_the_sample_can_be_labelled(monkeypatch, effort):
     after = model.rename({"sizing": "returns"}).split("delivery").labels_
     assert (after == np.where(before == "sizing", "returns", before))[before != "delivery"].mean() > 0.99
     assert (after == model.predict(TABLE.text)).all()
+
+
+@pytest.mark.parametrize("budget", [1, 2**30])
+def test_kept_features_answer_as_the_texts_do_and_stop_at_their_budget(monkeypatch, budget):
+    monkeypatch.setattr(fitting, "SAMPLE", 300)
+    monkeypatch.setattr("textclust.model.remainder.CHUNK", 100)
+    monkeypatch.setattr("textclust.model.remainder.MAX_BYTES", budget)
+    model = TextClusterer().fit(TABLE.text, TABLE.label)
+    assert not (kept := model.fitted_data().remainder.kept)
+    for row in 598, 599:
+        found = model.update({row: TABLE.truth[row]}).assignments_
+        assert found.cluster.tolist() == model.predict(TABLE.text).tolist()
+    assert len(kept) == (1 if budget == 1 else 3)
+
+
+def test_a_round_with_decisions_encodes_each_text_once(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(fitting, "SAMPLE", 300)
+    TABLE.to_csv("in.csv", index=False)
+    (tmp_path / "merge.csv").write_text("name,includes\nreturns,sizing\n")
+    encoded, read_chunks = Counter(), features.read_chunks
+    assert main(["cluster", "in.csv", "-o", "first.csv"]) == 0
+    monkeypatch.setattr(
+        features, "read_chunks", lambda *given: encoded.update(given[1]) or read_chunks(*given)
+    )
+    assert main(["cluster", "first.csv", "-o", "second.csv", "--codebook", "merge.csv"]) == 0
+    assert len(encoded) == len(TABLE) and set(encoded.values()) == {1}
 
 
 def test_a_codebook_lasts_through_renaming_and_updates():

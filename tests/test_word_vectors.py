@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+import sys
 from collections import Counter
 
 import numpy as np
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 
 from textclust import TextClassifier, TextClusterer, load
+from textclust.cli import main
 from textclust.encoders.registry import encoder_class
 from textclust.encoders.word_vectors import fasttext
 from textclust.encoders.word_vectors.cooccurrence import cooccurrences
@@ -228,3 +230,11 @@ def test_a_network_saved_before_the_setting_existed_opens():
 def test_unusable_vectors_say_why(source, message):
     with pytest.raises((ValueError, TypeError), match=message):
         new("nbow", word_vectors=source).fit(TEXTS)
+
+
+def test_a_missing_gensim_is_named_with_its_remedy(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    monkeypatch.delitem(sys.modules, "textclust.encoders.word_vectors.backend", raising=False)
+    (source := tmp_path / "in.csv").write_text("text\nlost card\nlate parcel\nlost parcel\n")
+    assert main(["cluster", str(source), "-o", str(tmp_path / "out.csv"), "--encoder", "word2vec"]) == 1
+    assert "python .ci/build_gensim.py" in capsys.readouterr().err

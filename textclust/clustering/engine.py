@@ -64,7 +64,7 @@ def grow_clusters(
     corpus: Corpus, y: Ints, seeds: Floats, k: int, start: Floats | None, by_name: Floats | None, warm: bool
 ) -> ClusteringResult:
     """Self-training from the labels `y`, and the probabilities `seeds` of being in the last clusters."""
-    proportional = (
+    proportional = bool(
         y.max() >= 0 and not seeds.any() and sampling_bias(corpus, y) not in (TOO_EVEN, OTHER_TOPICS)
     )
     seeded = y if by_name is None else seed_classes(by_name, y)

@@ -74,7 +74,7 @@ def decide(probabilities: Floats, threshold: float) -> Bools:
 
 def micro_f1(given: Bools, true: Bools) -> float:
     """From 0 to 1, for two arrays of shape (n, k)."""
-    return float(2 * np.sum(given & true) / max(given.sum() + true.sum(), 1))
+    return float(2 * np.sum(given & true) / max(int(given.sum() + true.sum()), 1))
 
 
 def fit_threshold(held_out: Floats, true: Bools) -> float:

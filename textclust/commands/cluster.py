@@ -179,9 +179,8 @@ def fit_table(arguments: Namespace, source: InputTable, codebook: Codebook, revi
 
     def fit(descriptions: dict[str, str] | None) -> Any:
         model = make_model(arguments, descriptions, separator)
-        model.expects_decisions = review or any(
-            [earlier.new, earlier.decisions, source.overwritten, codebook.includes]
-        )
+        decisions = earlier.new, earlier.decisions, source.overwritten, codebook.includes
+        model.expects_decisions = review or any(decisions)
         return model.fit(texts, given)
 
     decided = fit_round(fit, given, separator, codebook, earlier, source.overwritten)

@@ -76,6 +76,6 @@ def find_candidates(fitted: FittedData, clusters: pd.DataFrame, n: int) -> pd.Da
                 clusters.loc[cluster, COLUMNS[:4]].tolist(),
                 np.flatnonzero(fitted.predictions.clusters == cluster),
             )
-        reason = evidence(int(labelled[group].sum()), int(labelled.sum()), share, host)
+        reason = evidence(int(labelled[group].sum()), int(labelled.sum()), float(share), host)
         found.append([*entry, reason, np.flatnonzero(np.isin(rows, members))])
     return pd.DataFrame(found, columns=COLUMNS)

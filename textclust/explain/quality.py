@@ -84,7 +84,7 @@ def twins(fitted: FittedData) -> tuple[Ints, float, float]:
         np.bincount(given.group, minlength=len(groups)),
         given.groupby(["group", "label"], sort=False).size(),
     )
-    share = (weights @ (counts[groups] > 0) - len(given)) / max(weights.sum() - len(given), 1)
+    share = (weights @ (counts[groups] > 0) - len(given)) / np.maximum(weights.sum() - len(given), 1)
     return counts[groups], float(share), float((same @ (same - 1) + 1) / (counts @ (counts - 1) + 1))
 
 # %% ../../nbs/api/explain/quality.ipynb #6c2b568d

@@ -46,7 +46,7 @@ def least_confidence(student: Floats, teacher: Floats) -> float:
     losses = teacher.max(axis=1) - teacher[np.arange(len(teacher)), student.argmax(axis=1)]
     order = np.argsort(-student.max(axis=1), kind="stable")
     passed_on = order[np.cumsum(losses[order]) > BUDGET * len(order)]
-    least_sure = min(np.quantile(student.max(axis=1), ALWAYS_PASSED_ON), CERTAIN)
+    least_sure = min(float(np.quantile(student.max(axis=1), ALWAYS_PASSED_ON)), CERTAIN)
     return float(student[passed_on].max(initial=least_sure))
 
 # %% ../../nbs/api/model/cascade.ipynb #60119eea

@@ -129,7 +129,7 @@ def fit_network(encoder: Any, chosen: Selection, classes: list[Any], options: Op
             run, rows = train_clusterer(copy, texts, hide(y, tested), len(found.centroids), **loop), tested
         scores = centroid_head(run.centroids).scores(Features(run.latent[rows]))
     features, corpus = Features(found.latent), word_corpus(texts[: chosen.n], options.seed, chosen.weights)
-    prior = PRIOR_ODDS / max(centroid_head(found.centroids).scores(features).std(axis=1).mean(), 1e-6)
+    prior = PRIOR_ODDS / np.maximum(centroid_head(found.centroids).scores(features).std(axis=1).mean(), 1e-6)
     scale = float(fit_weights(scores[None], y[tested], np.array([prior]))[0])
     head, held_out = centroid_head(found.centroids, scale), softmax(scale * scores)
     return Fit(Featurizer(encoder), head, features, corpus, [tested], held_out, found.history, found.stopped)

@@ -61,7 +61,7 @@ STEPS_PER_CALL = 32  # more would save little, and delay the answer to Ctrl-C
 
 def _bounds(sequences: Sequences, batches: Sequence[Ints]) -> Ints:
     sizes = np.array([len(rows) for rows in batches])
-    widths = [sequences.width or sequences.lengths[rows].max() for rows in batches]
+    widths = [sequences.width or int(sequences.lengths[rows].max()) for rows in batches]
     return np.column_stack([sizes.cumsum() - sizes, sizes.cumsum(), widths])
 
 # %% ../../nbs/api/nn/trainer.ipynb #2004bf7e

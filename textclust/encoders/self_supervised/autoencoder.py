@@ -88,9 +88,9 @@ def greedy_decode(network: AutoencoderNetwork, ids: Tensor, max_tokens: int) -> 
 # %% ../../../nbs/api/encoders/self_supervised/autoencoder.ipynb #4134843c
 def epoch_rows(lengths: Ints, epochs: int, budget: int, rng: np.random.Generator) -> list[Ints]:
     """The rows of each epoch, until they hold `budget` tokens. The last epoch may be a random part."""
-    whole, rest = divmod(min(budget, epochs * int(lengths.sum())), lengths.sum())
+    whole, rest = divmod(min(budget, epochs * int(lengths.sum())), int(lengths.sum()))
     order = rng.permutation(len(lengths))
-    part = order[: np.searchsorted(lengths[order].cumsum(), rest, "right") or min(rest, 1)]
+    part = order[: int(np.searchsorted(lengths[order].cumsum(), rest, "right")) or min(rest, 1)]
     return [order] * whole + ([part] if len(part) else [])
 
 # %% ../../../nbs/api/encoders/self_supervised/autoencoder.ipynb #755a2e76

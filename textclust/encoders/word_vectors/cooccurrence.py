@@ -22,7 +22,7 @@ def cooccurrences(vocabulary: Vocabulary, texts: Sequence[str], window: int) -> 
     known, shape = ids >= FIRST_WORD, (len(vocabulary.words),) * 2
     words, text_of = ids[known] - FIRST_WORD, np.repeat(np.arange(len(texts), dtype=np.int32), lengths)[known]
     counts = sparse.csr_array(shape, dtype=np.float32)
-    for distance in range(1, min(window + 1, lengths.max())):
+    for distance in range(1, min(window + 1, int(lengths.max()))):
         together = text_of[:-distance] == text_of[distance:]
         pairs = words[:-distance][together], words[distance:][together]
         counts += sparse.csr_array((np.full(together.sum(), 1 / distance, np.float32), pairs), shape)

@@ -65,7 +65,7 @@ def as_corpus(*splits: list[str]) -> Corpus:
     words = SpacedVocabulary().fit(splits[0]).words
     vocabulary = SpacedVocabulary(words=[word for word in words if word != "<unk>"])
     encoded = map(vocabulary.encode, splits)
-    return Corpus(vocabulary, *(Sequences.from_lengths(ids, n, n.max()) for ids, n in encoded))
+    return Corpus(vocabulary, *(Sequences.from_lengths(ids, n, int(n.max())) for ids, n in encoded))
 
 
 @cache
