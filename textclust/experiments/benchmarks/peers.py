@@ -9,7 +9,6 @@ __all__ = ['PEERS', 'OUTSIDE', 'CLASSIFIERS', 'PEERS_OF', 'CELLS', 'logistic_reg
 # %% ../../../nbs/api/experiments/benchmarks/peers.ipynb #3fd6fef8
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -73,18 +72,15 @@ PEERS: dict[str, Callable[..., Ints]] = {
 # %% ../../../nbs/api/experiments/benchmarks/peers.ipynb #341c9202
 def find_peers() -> str | None:
     """The interpreter that has the peers, with their English model downloaded. None if there is none."""
-    named = os.environ.get("TEXTCLUST_PEERS")
+    if not (named := os.environ.get("TEXTCLUST_PEERS")):
+        log.warning("Some peers are left out. Name an interpreter that has them in TEXTCLUST_PEERS.")
+        return None
     code = (
         "import sentence_transformers as s; s.SentenceTransformer('sentence-transformers/all-MiniLM-L6-v2')"
     )
-    if subprocess.run([named or sys.executable, "-c", code], capture_output=True).returncode == 0:
-        return named or sys.executable
-    if named:
+    if subprocess.run([named, "-c", code], capture_output=True).returncode:
         raise ValueError(f"{named} cannot load all-MiniLM-L6-v2. Install sentence-transformers there.")
-    log.warning(
-        "Some peers are left out. Install the extra `peers`, or name their interpreter in TEXTCLUST_PEERS."
-    )
-    return None
+    return named
 
 # %% ../../../nbs/api/experiments/benchmarks/peers.ipynb #63353041
 def setfit_script(folder: str, model_name: str, k: str, seed: str) -> None:
