@@ -96,7 +96,7 @@ def labels_only(vectors: Any, y: Ints, folds: list[Ints]) -> Ints:
     for fold in folds:  # Each row counts twice, or scikit-learn warns that there are too many classes.
         rows = np.tile(np.flatnonzero(hide(y, fold) != UNLABELLED), 2)
         predicted[fold] = (
-            LogisticRegression(C=5, max_iter=500).fit(vectors[rows], y[rows]).predict(vectors[fold])
+            LogisticRegression(alpha=0.2, max_iter=500).fit(vectors[rows], y[rows]).predict(vectors[fold])
         )
     return predicted
 

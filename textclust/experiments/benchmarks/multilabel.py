@@ -33,7 +33,7 @@ def measure(dataset: str, seed: int, quick: bool = False) -> State:
     model = MultiLabelClassifier(random_state=seed).fit(texts, labels)
     vectors, p = make_encoder("auto", texts).fit_transform(texts), np.zeros(true.shape)
     for code in np.flatnonzero(true[:N_LABELS].any(axis=0)):
-        peer = LogisticRegression(C=30, class_weight="balanced").fit(
+        peer = LogisticRegression(alpha=1 / 30, class_weight="balanced").fit(
             vectors[:N_LABELS], true[:N_LABELS, code]
         )
         p[:, code] = peer.predict_proba(vectors)[:, 1]

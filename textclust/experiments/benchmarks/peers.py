@@ -46,7 +46,7 @@ from ...utils.progress import log
 # %% ../../../nbs/api/experiments/benchmarks/peers.ipynb #f62708ad
 def logistic_regression(vectors: Floats, shown: Ints, k: int, seed: int, weights: str | None = None) -> Ints:
     """Learn from the labelled rows alone."""
-    model, rows = LogisticRegression(C=30, max_iter=300, class_weight=weights), shown != UNLABELLED
+    model, rows = LogisticRegression(alpha=1 / 30, max_iter=300, class_weight=weights), shown != UNLABELLED
     return model.fit(vectors[rows], shown[rows]).predict(vectors)
 
 

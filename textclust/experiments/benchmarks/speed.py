@@ -55,7 +55,7 @@ def peer_script(source: str, target: str) -> None:
     start = time.perf_counter()
     vectors = model.encode(table.text.tolist())
     seconds, given = time.perf_counter() - start, table.label != ""
-    classifier = LogisticRegression(C=10, max_iter=1000).fit(vectors[given], table.label[given])
+    classifier = LogisticRegression(alpha=0.1, max_iter=1000).fit(vectors[given], table.label[given])
     table.assign(cluster=classifier.predict(vectors)).to_csv(target, index=False)
     peer = f"sentence-transformers {sentence_transformers.__version__}, torch {torch.__version__}"
     print(json.dumps({"encoding_seconds": seconds, "peer": peer}))
@@ -88,7 +88,7 @@ def onnx_script(source: str, target: str, graph: str, vocabulary: str) -> None:
         ]
         vectors[rows] = normalize(np.einsum("btd,bt->bd", tokens, mask.astype(np.float32)))
     seconds, given = time.perf_counter() - start, table.label != ""
-    classifier = LogisticRegression(C=10, max_iter=1000).fit(vectors[given], table.label[given])
+    classifier = LogisticRegression(alpha=0.1, max_iter=1000).fit(vectors[given], table.label[given])
     table.assign(cluster=classifier.predict(vectors)).to_csv(target, index=False)
     print(json.dumps({"encoding_seconds": seconds, "peer": f"onnxruntime {onnxruntime.__version__}"}))
 
