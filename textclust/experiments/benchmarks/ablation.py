@@ -76,7 +76,9 @@ PARTS: dict[str, tuple[list[str], Any]] = {
     ),
     "merging": (
         ["none"],
-        patch.object(merging, "merge_path", lambda c, m, k, g, path=merging.merge_path: path(c, k, k)),
+        patch.object(
+            merging, "merge_path", lambda c, m, k, g, path=merging.merge_path, **how: path(c, k, k, **how)
+        ),
     ),
     "merging for unequal sizes": (["none"], setting(unequal_gamma=1)),
 }
