@@ -44,7 +44,7 @@ class LanguageEncoder(WordVectorEncoder):
         """A new context layer and output layer. `counts` has each id's frequency, reserved ids included."""
         raise NotImplementedError
 
-    def build(self, vocabulary: Vocabulary, sequences: Sequences) -> LanguageModel:
+    def build(self, vocabulary: Vocabulary, sequences: Sequences) -> "LanguageModel":
         """An untrained model, which gives each word its frequency in `sequences`."""
         from textclust.encoders.language_models.training import LanguageModel, target_counts
 

@@ -87,10 +87,10 @@ def measure(system: str, quick: bool) -> State:
 # %% ../../../nbs/api/experiments/survey/vectors.ipynb #1cf36f0f
 def measure_agreement(system: str, quick: bool) -> State:
     """How many analogies each evaluator asks, and how many it finds answered."""
-    from gensim.models import KeyedVectors
+    from textclust.encoders.word_vectors.backend import gensim
 
     words, questions = fitted(system, quick).word_vectors(), load_analogies()
-    theirs = KeyedVectors(words.vectors.shape[1])
+    theirs = gensim.models.KeyedVectors(words.vectors.shape[1])
     theirs.add_vectors(words.words, words.vectors)
     total = theirs.evaluate_word_analogies(fetch(ANALOGIES), CANDIDATES)[1][-1]
     ours = score_analogies(words, questions)
